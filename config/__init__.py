@@ -1,0 +1,1 @@
+"""Recipes, the schema with its defaults, and the loader."""

@@ -1,0 +1,148 @@
+"""Every config key. docs/configuration.md is written from these tables by `make docs`."""
+
+from graphscribe.config.field import Field
+
+ORIGINAL_DATA_SETS = ("grid", "lobster", "DD", "FIRSTMM_DB")
+VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected")
+MAX_SEED = 2**63 - 1
+
+# What each value of `dataset.node_order` stands for.
+NODE_ORDERS: dict[str, tuple[str, ...]] = {
+    name: tuple(name.split("+"))
+    for name in (
+        "DFS",
+        "BFS",
+        "k_core",
+        "degree_decent",
+        "degree_accent",
+        "stored",
+        "cuthill_mckee",
+        "DFS+BFS",
+        "DFS+BFS+k_core",
+        "DFS+BFS+k_core+degree_decent",
+    )
+} | {"all": ("DFS", "BFS", "k_core", "degree_decent", "stored")}
+
+TOP = {
+    "runner": Field(str, "GranRunner", "The Runner class", choices=("GranRunner",)),
+    "seed": Field(int, 1234, "Seeds weights, batches and samples", least=0, most=MAX_SEED),
+    "exp_dir": Field(str, "exp/GRAN", "Parent of the run folders"),
+    "run_dir": Field(str, None, "Names the run folder exactly"),
+    "use_gpu": Field(bool, True, "false forces the CPU"),
+    "device": Field(str, "cuda:0", "`cpu`, `cuda` or `cuda:N`; the CPU if there is no GPU"),
+    "gpus": Field(int, None, "GPUs that share each batch; null: `device`", least=0, many=True),
+    "exp_name": Field(str, None, "", unused=True),
+    "use_horovod": Field(bool, None, "", unused=True),
+    "run_id": Field(str, None, "", unused=True),
+    "save_dir": Field(str, None, "", unused=True),
+}
+
+DATASET = {
+    "name": Field(str, "grid", "`grid`, `lobster`, or the name of your data"),
+    "data_path": Field(str, "data/", "A graph6 file, a TU folder, or the folder that holds `name`"),
+    "loader_name": Field(str, "GRANData", "The Dataset class", choices=("GRANData",)),
+    "split": Field(
+        str,
+        None,
+        "null: `original` for GRAN's four data sets, else `shuffled`",
+        choices=("shuffled", "ordered", "original", "given"),
+    ),
+    "split_seed": Field(int, 0, "Seeds the `shuffled` and `ordered` splits", least=0),
+    "train_ratio": Field(float, 0.8, "Training share in `original` and `ordered`", above=0, most=1),
+    "dev_ratio": Field(float, 0.2, "Dev share in `original`", least=0, most=1),
+    "node_order": Field(str, "DFS", "How nodes are numbered", choices=tuple(NODE_ORDERS)),
+    "is_sample_subgraph": Field(bool, True, "Train on some of a graph's sub-problems per visit"),
+    "num_subgraph_batch": Field(int, 50, "How many, per graph", least=1),
+    "num_valid_subgraph": Field(int, None, "The same in validation; null: as above", least=1),
+    "num_fwd_pass": Field(int, 1, "Passes per update; more need less memory", least=1),
+    "is_save_split": Field(bool, False, "Pickle the split to `<data_path>/save_split/`"),
+    "has_node_feat": Field(bool, None, "", unused=True),
+    "is_overwrite_precompute": Field(bool, None, "", unused=True),
+}
+
+GRAN = {
+    "max_num_nodes": Field(int, None, "Largest graph; null: from the data", least=1, most=10**6),
+    "hidden_dim": Field(int, 128, "Width of a node's state", least=1, most=2**14),
+    "embedding_dim": Field(int, None, "Width of the row embedding; null: `hidden_dim`", least=1),
+    "attention_dim": Field(int, 128, "Width of the gate network", least=1, most=2**14),
+    "num_GNN_layers": Field(int, 7, "Layers", least=1),
+    "num_GNN_prop": Field(int, 1, "Times that each layer is applied", least=1),
+    "num_mix_component": Field(int, 20, "Components of the Bernoulli mixture", least=1),
+    "block_size": Field(int, 1, "Nodes predicted together", least=1),
+    "sample_stride": Field(int, 1, "Nodes kept per step, up to `block_size`", least=1),
+    "num_canonical_order": Field(int, None, "If set, must agree with `node_order`", least=1),
+    "has_attention": Field(bool, True, "Gate the messages"),
+    "dimension_reduce": Field(bool, True, "Embed adjacency rows; false uses them raw"),
+    "is_sym": Field(bool, True, "Samples are undirected whatever this says"),
+    "loss": Field(
+        str,
+        None,
+        "null: `likelihood`, or `per_pair` when resuming a snapshot of the original",
+        choices=("likelihood", "per_pair"),
+    ),
+    "edge_weight": Field(float, 1.0, "Weight of present edges in the `per_pair` loss", above=0),
+    "context_window": Field(int, None, "A sub-problem holds only this many last nodes", least=1),
+    "relative_rows": Field(bool, False, "Describe a node's links by offset, not by index"),
+    "learned_stop": Field(bool, False, "The model ends each graph; false draws a training size"),
+    "temperature": Field(float, 1.0, "Divides the logits in sampling", above=0),
+}
+
+MODELS = {"GRANMixtureBernoulli": GRAN}
+MODEL_NAME = Field(str, "GRANMixtureBernoulli", "The model", choices=tuple(MODELS))
+
+TRAIN = {
+    "max_epoch": Field(int, 100, "Epochs to train", least=1),
+    "max_steps": Field(int, None, "Stop sooner, after this many updates", least=1),
+    "max_minutes": Field(float, None, "Stop sooner, after this much training", above=0),
+    "batch_size": Field(int, 1, "Graphs per update on each device", least=1),
+    "chunk_sizes": Field(int, None, "Cuts the whole batch; null: evenly", least=1, many=True),
+    "shuffle": Field(bool, True, "Reshuffle the graphs each epoch"),
+    "num_workers": Field(int, 0, "Loader processes, at most one per core", least=0),
+    "optimizer": Field(str, "Adam", "The optimizer", choices=("SGD", "Adam", "AdamW")),
+    "lr": Field(float, 1e-4, "Learning rate", above=0),
+    "wd": Field(float, 0.0, "Weight decay: L2, or decoupled for AdamW", least=0),
+    "momentum": Field(float, 0.9, "SGD's momentum", least=0, most=1),
+    "beta2": Field(float, 0.999, "Adam's second decay rate", least=0, most=0.999999),
+    "lr_decay": Field(float, 0.1, "MultiStepLR's factor", above=0),
+    "lr_decay_epoch": Field(int, [], "The rate falls after these epochs", least=1, many=True),
+    "warmup_steps": Field(int, 0, "Updates over which the rate rises from zero", least=0),
+    "clip_grad_norm": Field(float, None, "Largest gradient norm", above=0),
+    "display_iter": Field(int, 10, "Updates between log entries", least=1),
+    "valid_epoch": Field(int, 50, "Epochs between validations", least=1),
+    "snapshot_epoch": Field(int, 100, "Epochs between snapshots", least=1),
+    "sample_epoch": Field(int, None, "Epochs between sheets; null: `snapshot_epoch`", least=1),
+    "num_samples": Field(int, 8, "Samples on each sheet; 0 draws none", least=0),
+    "auto_resume": Field(bool, False, "Continue the run in `run_dir`, if there is one"),
+    "is_resume": Field(bool, False, "Continue from `resume_dir`/`resume_model`"),
+    "resume_dir": Field(str, None, "The run to continue; null: `run_dir`"),
+    "resume_model": Field(str, None, "Its snapshot; null: `model_last.pth`"),
+    "resume_epoch": Field(int, None, "", unused=True),
+}
+
+TEST = {
+    "snapshot": Field(str, "best", "Which snapshot of a run to use", choices=("best", "last")),
+    "test_model_dir": Field(str, None, "Folder of a snapshot to test instead of the newest run"),
+    "test_model_name": Field(str, None, "That snapshot's file name"),
+    "num_test_gen": Field(int, 100, "Samples to score", least=1),
+    "batch_size": Field(int, 20, "Samples drawn together", least=1),
+    "validity": Field(str, None, "null: the test named like the data", choices=VALIDITY_TESTS),
+    "is_test_ER": Field(bool, False, "Score the Erdős-Rényi baseline instead of a model"),
+    "is_vis": Field(bool, True, "Draw pictures"),
+    "is_single_plot": Field(bool, True, "false also writes a file for each graph"),
+    "num_vis": Field(int, 12, "Samples to draw, and training graphs", least=1),
+    "vis_num_row": Field(int, 4, "Graphs in each row of a sheet", least=1),
+    "better_vis": Field(bool, False, "Leave isolated nodes out of pictures, with their count"),
+    "layout": Field(str, "stress", "How nodes are placed", choices=("stress", "spring")),
+    "num_workers": Field(int, None, "", unused=True),
+}
+
+
+def fields(model_name: str) -> dict[str, Field]:
+    """All keys for one model, by dotted name."""
+    model = {"name": MODEL_NAME} | MODELS[model_name]
+    sections = {"dataset": DATASET, "model": model, "train": TRAIN, "test": TEST}
+    return TOP | {
+        f"{section}.{key}": field
+        for section, table in sections.items()
+        for key, field in table.items()
+    }

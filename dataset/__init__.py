@@ -1,0 +1,1 @@
+"""Graph families, data sources, splits, node orders and the DataLoader."""

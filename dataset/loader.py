@@ -1,0 +1,101 @@
+"""The torch Dataset, the batch order and the DataLoader."""
+
+import itertools
+import math
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+from graphscribe.dataset.orders import is_random, ordered
+from graphscribe.utils.batching import Visit
+from graphscribe.utils.data_parallel import cut_into_chunks
+from graphscribe.utils.graph import Graph
+from graphscribe.utils.seeding import Stream, stream
+
+Key = tuple[int, int]  # (epoch, index of the graph)
+Collate = Callable[[Sequence[Visit]], Sequence[Any]]  # A model's: one batch per forward pass
+Passes = list[list[Any]]  # [forward pass][chunk] a model's batch, or None
+
+
+class GRANData(Dataset[Visit]):
+    """Ordered graphs. An item depends on its key alone, never on which worker made it."""
+
+    def __init__(self, graphs: Sequence[Graph], node_order: str, seed: int) -> None:
+        self.graphs, self.node_order, self.seed = graphs, node_order, seed
+        self.fixed = None if is_random(node_order) else [ordered(g, node_order) for g in graphs]
+
+    def __len__(self) -> int:
+        return len(self.graphs)
+
+    def __getitem__(self, key: Key) -> Visit:
+        rng = stream(self.seed, Stream.VISIT, *key)
+        if self.fixed:
+            return Visit(self.fixed[key[1]], rng)
+        return Visit(ordered(self.graphs[key[1]], self.node_order, rng), rng)
+
+
+@dataclass(frozen=True)
+class Epochs:
+    """Which graphs make up each batch. An epoch's short last batch is kept."""
+
+    size: int
+    batch_size: int
+    shuffle: bool = False
+    seed: int = 0
+
+    @property
+    def batches_per_epoch(self) -> int:
+        return math.ceil(self.size / self.batch_size)
+
+    def batches(self, epoch: int) -> Iterator[list[Key]]:
+        indices = np.arange(self.size)
+        if self.shuffle:
+            stream(self.seed, Stream.SHUFFLE, epoch).shuffle(indices)
+        for first in range(0, self.size, self.batch_size):
+            yield [(epoch, int(index)) for index in indices[first : first + self.batch_size]]
+
+    def onward(self, epoch: int, batch: int) -> Iterator[list[Key]]:
+        """All batches from that position, without end, so that workers never restart."""
+        every = itertools.chain.from_iterable(map(self.batches, itertools.count(epoch)))
+        return itertools.islice(every, batch, None)
+
+
+@dataclass(frozen=True)
+class ChunkedCollate:
+    """Cuts the list of graphs by `chunk_sizes`, and has the model collate each chunk."""
+
+    collate: Collate
+    chunk_sizes: Sequence[int]
+
+    def __call__(self, visits: list[Visit]) -> Passes:
+        chunks = cut_into_chunks(visits, self.chunk_sizes)
+        collated = [self.collate(chunk) if chunk else [] for chunk in chunks]
+        return [list(batches) for batches in itertools.zip_longest(*collated)]
+
+
+def make_loader(
+    data: GRANData,
+    batches: Iterable[list[Key]],
+    collate: ChunkedCollate,
+    num_workers: int = 0,
+    pin_memory: bool = False,
+) -> DataLoader:
+    return DataLoader(
+        data,
+        batch_sampler=batches,
+        collate_fn=collate,
+        num_workers=min(num_workers, os.cpu_count() or 1),
+        pin_memory=pin_memory,
+        worker_init_fn=_leave_interrupts_to_parent,
+        generator=torch.Generator(),  # Otherwise each start would advance the global generator.
+    )
+
+
+def _leave_interrupts_to_parent(worker: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

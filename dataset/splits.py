@@ -1,0 +1,98 @@
+"""Training, dev (validation) and test graphs."""
+
+import logging
+import pickle
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from easydict import EasyDict
+
+from graphscribe.config.errors import InputError
+from graphscribe.dataset.sources import load_graphs
+from graphscribe.utils.files import replacing
+from graphscribe.utils.formats.reader import read_graphs
+from graphscribe.utils.graph import Graph
+from graphscribe.utils.isomorphism import GraphSet
+from graphscribe.utils.seeding import Stream, stream
+
+log = logging.getLogger(__name__)
+
+
+class Split(NamedTuple):
+    train: list[Graph]
+    dev: list[Graph]
+    test: list[Graph]
+
+
+def load_split(dataset: EasyDict) -> Split:
+    path = Path(dataset.data_path).expanduser()
+    if dataset.split == "given":
+        return Split(
+            _read_part(path, "train"),
+            _read_part(path, "val", "valid", "validation", "dev"),
+            _read_part(path, "test"),
+        )
+    graphs = load_graphs(dataset.name, path)
+    split = Split(*([graphs[i] for i in part] for part in split_indices(len(graphs), dataset)))
+    if not split.train:
+        raise InputError(
+            f"dataset.split: the {dataset.split} split leaves no training graph out of "
+            f"{len(graphs)}; add graphs or raise dataset.train_ratio"
+        )
+    return split
+
+
+def split_indices(count: int, dataset: EasyDict) -> list[np.ndarray]:
+    rng = stream(dataset.split_seed, Stream.SPLIT)
+    if dataset.split == "shuffled":
+        test, dev = _share(count, 0.2), _share(count, 0.1)
+        return np.split(rng.permutation(count), [count - dev - test, count - test])
+    train, test_part = np.split(np.arange(count), [int(count * dataset.train_ratio)])
+    if dataset.split == "original":
+        return [train, np.arange(int(count * dataset.dev_ratio)), test_part]
+    held_out = np.sort(rng.permutation(train)[: _share(len(train), 0.1)])
+    return [np.setdiff1d(train, held_out), held_out, test_part]
+
+
+def _share(count: int, fraction: float) -> int:
+    """At least one graph, once there are enough for all three parts."""
+    return max(1, round(count * fraction)) if count >= 3 else 0
+
+
+def _read_part(folder: Path, *names: str) -> list[Graph]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: dataset.split=given needs a folder of train, val, test files")
+    found = sorted(p for p in folder.iterdir() if p.name.lower().partition(".")[0] in names)
+    if len(found) != 1:
+        listed = ", ".join(path.name for path in found) or "none"
+        raise InputError(f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}")
+    return read_graphs(found[0])
+
+
+def describe_split(split: Split, dataset: EasyDict) -> None:
+    known = GraphSet(split.train)
+    log.info(
+        "%s, %s split: %d train, %d dev, %d test graphs; "
+        "%d of %d test graphs are isomorphic to a training graph",
+        dataset.name,
+        dataset.split,
+        *map(len, split),
+        sum(graph in known for graph in split.test),
+        len(split.test),
+    )
+    if dataset.split == "original":
+        log.warning(
+            "the original split takes its dev graphs from the training set, so dev scores flatter "
+            "the model; dataset.split=ordered keeps the same test set and holds dev out"
+        )
+
+
+def save_split(split: Split, dataset: EasyDict) -> None:
+    """Pickled lists of networkx graphs, where the original put them."""
+    path = Path(dataset.data_path).expanduser()
+    folder = (path.parent if path.is_file() else path) / "save_split"
+    for part, graphs in split._asdict().items():
+        with replacing(folder / f"{Path(dataset.name).name}_{part}.p") as file:
+            pickle.dump([graph.to_networkx() for graph in graphs], file)
+    log.info("saved the split in %s", folder)

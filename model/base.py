@@ -1,0 +1,53 @@
+"""What the runner asks of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from easydict import EasyDict
+from torch import nn
+
+from graphscribe.utils.batching import Loss, Visit
+from graphscribe.utils.graph import Graph
+
+
+class Model(nn.Module, ABC):
+    """Built from the config and the sizes of the training graphs, both of which a snapshot has."""
+
+    def __init__(self, config: EasyDict, sizes: Sequence[int]) -> None:
+        super().__init__()
+        self.sizes = list(sizes)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def collate(self, training: bool) -> Callable[[Sequence[Visit]], Sequence[Any]]:
+        """A picklable function from visits to batches: one NamedTuple per forward pass."""
+
+    @abstractmethod
+    def forward(self, batch: Any) -> Loss: ...
+
+    def accepts(self, graph: Graph) -> bool:
+        """Whether the graph can go into a batch."""
+        return True
+
+    def review(self, graphs: Sequence[Graph]) -> None:
+        """Warn of anything in these ordered training graphs that the model cannot learn."""
+
+
+class Generator(Model):
+    @abstractmethod
+    def sample(self, count: int, rng: np.random.Generator) -> list[Graph]:
+        """New graphs, drawn together."""
+
+    @abstractmethod
+    def log_likelihood(self, graph: Graph) -> float:
+        """The log-probability of the graph in its own node order, less the size term."""
+
+    def size_log_likelihood(self, graph: Graph) -> float:
+        """The size term, if the model draws a size before it draws the graph."""
+        return 0.0

@@ -1,0 +1,1 @@
+"""GRAN: graph recurrent attention networks (Liao et al., NeurIPS 2019)."""

@@ -1,0 +1,137 @@
+"""GRAN's network. Parameter names and their order are the original's, so its snapshots load."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from easydict import EasyDict
+from torch import Tensor, nn
+
+from graphscribe.model.base import Generator
+from graphscribe.model.gran.batch import PrefixBatch
+from graphscribe.model.gran.messages import sum_messages
+from graphscribe.model.gran.plan import CLOCK_TICKS, Plan
+from graphscribe.utils.kernels.gather import gather_sum
+from graphscribe.utils.kernels.gru import gru
+from graphscribe.utils.kernels.linear import linear
+
+MIN_TAGS = 64  # The original's edge feature is two one-hot tags of this length.
+
+
+class Logits(NamedTuple):
+    edge: Tensor  # [pairs, components]
+    vote: Tensor  # [pairs, components] each pair's say in the mixture
+    mixture: Tensor  # [problems, components] the mean vote
+    stop: Tensor | None  # [problems, block] that this node and all later ones do not exist
+
+
+class Mlp(nn.Sequential):
+    """Linear layers with a relu between each two."""
+
+    def __init__(self, *widths: int) -> None:
+        layers: list[nn.Module] = []
+        for i in range(len(widths) - 1):
+            layers += [nn.Linear(widths[i], widths[i + 1]), nn.ReLU()]
+        super().__init__(*layers[:-1])
+
+    @property
+    def layers(self) -> list[nn.Linear]:
+        return [layer for layer in self if isinstance(layer, nn.Linear)]
+
+    def forward(self, input: Tensor) -> Tensor:
+        *hidden, last = self.layers
+        for layer in hidden:
+            input = linear(input, layer.weight, layer.bias, relu=True)
+        return linear(input, last.weight, last.bias)
+
+
+class Propagation(nn.Module):
+    """Layers of gated messages, each followed by a GRU update."""
+
+    def __init__(self, model: EasyDict, width: int) -> None:
+        super().__init__()
+        self.repeats, self.tags = model.num_GNN_prop, model.block_size + 1
+        inputs = width + 2 * max(MIN_TAGS, self.tags)
+        layers = range(model.num_GNN_layers)
+        gated = layers if model.has_attention else ()
+        self.update_func = nn.ModuleList(nn.GRUCell(width, width) for _ in layers)
+        self.msg_func = nn.ModuleList(Mlp(inputs, width, width) for _ in layers)
+        self.att_head = nn.ModuleList(Mlp(inputs, model.attention_dim, width) for _ in gated)
+
+    def forward(self, state: Tensor, batch: PrefixBatch) -> Tensor:
+        width = state.shape[1]
+        for index, cell in enumerate(self.update_func):
+            networks = [each[index] for each in (self.msg_func, self.att_head) if len(each)]
+            first, second = zip(*(network.layers for network in networks), strict=True)
+            # The first layer is linear: W(a - b) = Wa - Wb, so project each node once instead of
+            # each edge, and look up what the two one-hot tags add.
+            weight = torch.cat([layer.weight for layer in first])
+            bias = torch.cat([layer.bias for layer in first])
+            projection, one_hots = weight.split([width, weight.shape[1] - width], 1)
+            sender, receiver = one_hots.T.unflatten(0, (2, -1))[:, : self.tags]
+            roles = (sender[:, None] + receiver + bias).flatten(0, 1)
+            if index:
+                state = state.relu()
+            for _ in range(self.repeats):
+                projected = linear(state, projection)
+                summed = sum_messages(projected, roles, batch.edges, batch.edge_bounds, *second)
+                state = gru(cell, summed, state)
+        return state
+
+
+class Network(Generator):
+    """The layers of `GRANMixtureBernoulli`, from a batch of prefixes to logits."""
+
+    def __init__(self, config: EasyDict, sizes: Sequence[int]) -> None:
+        super().__init__(config, sizes)
+        model = config.model
+        plan = self.plan = Plan.from_config(model, sizes)
+        # Raw rows are padded to the state's width, so the state must be at least as wide.
+        width = self.width = max(model.hidden_dim, 0 if model.dimension_reduce else plan.row_width)
+        self.output_theta = Mlp(width, width, width, model.num_mix_component)
+        self.output_alpha = Mlp(width, width, width, model.num_mix_component)
+        self.decoder_input = nn.Sequential()
+        if model.dimension_reduce:
+            embedding = model.embedding_dim or width
+            self.decoder_input.append(nn.Linear(plan.row_width, embedding))
+            if embedding != width:
+                self.decoder_input.append(nn.Linear(embedding, width, bias=False))
+        self.decoder = Propagation(model, width)
+        self.distance = _embedding(plan.row_width, width) if plan.relative else None
+        self.clock = _embedding(CLOCK_TICKS, width) if plan.learned_stop else None
+        self.output_stop = Mlp(width, width, width, 1) if plan.learned_stop else None
+
+    def input_table(self) -> Tensor:
+        """What a node's first state is summed from: links, a bias, distances, and the clock."""
+        if len(self.decoder_input):
+            first, *rest = self.decoder_input
+            table = torch.cat([first.weight.T, first.bias[None]])
+            for layer in rest:
+                table = layer(table)
+        else:
+            like = self.output_theta.layers[0].weight
+            table = like.new_zeros(self.plan.row_width + 1, self.width)
+            table.diagonal()[: self.plan.row_width] = 1
+        return torch.cat([table, *(t for t in (self.distance, self.clock) if t is not None)])
+
+    def logits(self, batch: PrefixBatch) -> Logits:
+        block, problems = self.plan.block, len(batch.node_bounds) - 1
+        nodes = len(batch.pair_new) // block
+        state = gather_sum(self.input_table(), batch.tokens, batch.token_nodes, nodes)
+        state = self.decoder(state, batch)
+
+        pairs = torch.arange(len(batch.pair_new), device=state.device)
+        new = gather_sum(state, batch.pair_new, pairs, len(pairs))
+        difference = new - gather_sum(state, batch.pair_old, pairs, len(pairs))
+        vote = self.output_alpha(difference)
+        votes = gather_sum(vote, pairs, batch.pair_problem, problems)
+        mixture = votes / (block * batch.node_bounds.diff()[:, None])
+        stop = None
+        if self.output_stop is not None:
+            block_nodes = batch.node_bounds[1:, None] + torch.arange(-block, 0, device=state.device)
+            stop = self.output_stop(state.index_select(0, block_nodes.flatten())).view(-1, block)
+        return Logits(self.output_theta(difference), vote, mixture, stop)
+
+
+def _embedding(rows: int, width: int) -> nn.Parameter:
+    return nn.Parameter(0.3 * torch.randn(rows, width))

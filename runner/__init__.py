@@ -1,0 +1,1 @@
+"""The training loop, the Runner classes, their hooks and the command line."""

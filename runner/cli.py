@@ -1,0 +1,148 @@
+"""The two command lines: `graphscribe`, and `run_exp.py` with the original's flags."""
+
+import logging
+import os
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from graphscribe import __version__
+from graphscribe.config.errors import InputError
+from graphscribe.config.schema import VALIDITY_TESTS
+from graphscribe.runner import commands
+from graphscribe.utils.files import to_json
+
+log = logging.getLogger(__name__)
+
+LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+CONFIG_HELP = "a YAML file, or a shipped recipe such as gran_grid"
+MODEL_HELP = "a run folder or a snapshot"
+OVERRIDE_HELP = "Trailing KEY=VALUE arguments override the config, as in train.lr=1e-3."
+_OVERRIDE = re.compile(r"[\w.]+=")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="graphscribe", description="Learn from graphs and generate new ones.")
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[Namespace], commands.Result], summary: str) -> ArgumentParser:
+        sub = subparsers.add_parser(run.__name__, help=summary, description=summary)
+        sub.set_defaults(run=run)
+        _add_shared(sub)
+        if run is not commands.evaluate:
+            sub.epilog = OVERRIDE_HELP
+            sub.add_argument("-c", "--config", required=run is commands.train, help=CONFIG_HELP)
+        return sub
+
+    command(commands.train, "train a model")
+
+    sub = command(commands.test, "sample from a trained model, score the samples and draw them")
+    sub.add_argument("model", type=Path, nargs="?", help=f"{MODEL_HELP}; or give -c alone")
+
+    sub = command(commands.sample, "write new graphs")
+    sub.add_argument("model", type=Path, help=MODEL_HELP)
+    sub.add_argument("-n", "--count", type=_at_least(1), required=True, help="how many")
+    sub.add_argument("-o", "--output", type=Path, required=True, help="a graph6 file to write")
+    sub.add_argument("--seed", type=_at_least(0), help="default: the config's")
+    sub.add_argument("--draw", type=Path, metavar="PNG", help="also draw the first samples")
+
+    sub = command(commands.score, "print each graph's log-likelihood, in nats")
+    sub.add_argument("model", type=Path, help=MODEL_HELP)
+    sub.add_argument("file", type=Path, help="a graph6 file or a TU folder")
+    sub.add_argument(
+        "--order",
+        choices=("model", "given"),
+        default="model",
+        help="number the nodes as in training (default), or as in the file",
+    )
+
+    sub = command(commands.evaluate, "score anyone's samples against reference graphs")
+    sub.add_argument("samples", type=Path, help="a graph6 file or a TU folder")
+    sub.add_argument("--reference", type=Path, required=True, help="real graphs to compare with")
+    sub.add_argument("--train", type=Path, help="the training graphs, for novelty")
+    sub.add_argument("--valid", choices=VALIDITY_TESTS, help="a validity test")
+    return _execute(_parse(parser, argv))
+
+
+def run_exp(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="run_exp.py", description="Train, or test.", epilog=OVERRIDE_HELP)
+    parser.add_argument("-c", "--config_file", dest="config", required=True, help=CONFIG_HELP)
+    parser.add_argument(
+        "-t",
+        "--test",
+        dest="run",
+        action="store_const",
+        const=commands.test,
+        default=commands.train,
+        help="sample from the config's newest finished run, score the samples and draw them",
+    )
+    _add_shared(parser)
+    parser.set_defaults(model=None)
+    return _execute(_parse(parser, argv))
+
+
+def _add_shared(parser: ArgumentParser) -> None:
+    parser.add_argument("-l", "--log_level", type=str.upper, choices=LEVELS, default="INFO")
+    parser.add_argument("-m", "--comment", metavar="TEXT", help="a note for the log")
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ArgumentTypeError(f"expected a whole number from {least} up, not {text!r}")
+        return int(text)
+
+    return convert
+
+
+def _parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
+    """Overrides may stand anywhere among the flags."""
+    args, extra = parser.parse_known_args(argv)
+    model = getattr(args, "model", None)
+    if args.run is commands.test and model and _OVERRIDE.match(str(model)) and not model.exists():
+        words = sys.argv[1:] if argv is None else argv  # Path would tidy the value's slashes.
+        args.model, extra = None, [next(w for w in words if Path(w) == model), *extra]
+    for word in extra:
+        if not _OVERRIDE.match(word) or args.run is commands.evaluate:
+            parser.error(f"unexpected argument {word!r}; overrides look like KEY=VALUE")
+    args.overrides = extra
+    return args
+
+
+def _execute(args: Namespace) -> int:
+    from graphscribe.runner.signals import Interrupted
+    from graphscribe.utils.logs import log_to_console
+
+    def fail(message: object, status: int) -> int:
+        log.debug("raised here:", exc_info=True)
+        print("error:", " ".join(str(message).splitlines()), file=sys.stderr)
+        return status
+
+    with log_to_console(args.log_level):
+        if args.comment:
+            log.info("comment: %s", args.comment)
+        try:
+            result = args.run(args)
+            print(to_json(result.data) if args.json else result.text, flush=True)
+        except InputError as error:
+            return fail(error, 2)
+        except BrokenPipeError:  # As with `| head`. Python would complain again when it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except OSError as error:
+            return fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
+        except Interrupted as stop:
+            return fail(stop, 128 + stop.number)
+        except KeyboardInterrupt:
+            return fail("interrupted", 130)
+    return 0

@@ -1,0 +1,104 @@
+"""What each command does. Each imports only what it needs, so that none waits for torch in vain."""
+
+import logging
+import math
+from argparse import Namespace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from graphscribe.config.errors import InputError
+
+log = logging.getLogger(__name__)
+
+MAX_DRAWN = 24  # by `sample --draw`
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+class Result(NamedTuple):
+    data: dict[str, Any]  # Printed with --json
+    text: str  # Printed without
+
+
+def train(args: Namespace) -> Result:
+    from graphscribe.config.loader import find_config, load_config
+
+    config = load_config(args.config, args.overrides)
+
+    from graphscribe.runner.registry import RUNNERS
+
+    runner = RUNNERS[config.runner](config, find_config(args.config))
+    folder, state = str(runner.train().path), runner.state
+    summary = {"epochs": state.epoch, "steps": state.updates, "best_loss": state.best_loss}
+    return Result({"run_dir": folder, "seconds": state.seconds, **summary}, folder)
+
+
+def test(args: Namespace) -> Result:
+    from graphscribe.runner import trained
+    from graphscribe.runner.registry import RUNNERS
+    from graphscribe.utils.metrics.report import as_table
+
+    located = trained.locate(args.model, args.config, args.overrides)
+    report = RUNNERS[located.config.runner].test(located)
+    return Result(report, f"{report['model']}\n{as_table(report)}")
+
+
+def sample(args: Namespace) -> Result:
+    _check_output(args.output, (".g6", ".graph6"), "-o")
+    if args.draw:
+        _check_output(args.draw, PICTURE_SUFFIXES, "--draw")
+
+    from graphscribe.runner import trained
+    from graphscribe.utils.formats.graph6 import write_graph6
+
+    located = trained.locate(args.model, args.config, args.overrides)
+    config, model = located.config, trained.load_generator(located)
+    seed = config.seed if args.seed is None else args.seed
+    graphs = list(trained.sample(model, args.count, seed, config.test.batch_size))
+    write_graph6(args.output, graphs)
+    if args.draw:
+        from graphscribe.utils.drawing.sheets import Style, draw_sheet
+
+        title = "Samples" if len(graphs) <= MAX_DRAWN else f"The first {MAX_DRAWN} samples"
+        draw_sheet(args.draw, {title: graphs[:MAX_DRAWN]}, Style.from_config(config.test))
+    data = {"graphs": len(graphs), "output": str(args.output), "seed": seed}
+    return Result(data, f"wrote {len(graphs)} graphs to {args.output}")
+
+
+def score(args: Namespace) -> Result:
+    from graphscribe.runner import trained
+    from graphscribe.utils.formats.reader import read_graphs
+
+    graphs = read_graphs(args.file)
+    located = trained.locate(args.model, args.config, args.overrides)
+    model = trained.load_generator(located)
+    order = "stored" if args.order == "given" else located.config.dataset.node_order
+    scores = [trained.log_likelihood(model, graph, order) for graph in graphs]
+    sizes = [model.size_log_likelihood(graph) for graph in graphs]
+    if impossible := scores.count(-math.inf):
+        log.warning(
+            "%d of %d graphs score -inf (null in JSON): they are over model.max_num_nodes, or "
+            "have an edge that reaches past model.context_window",
+            *(impossible, len(graphs)),
+        )
+    lines = ["graph\tnodes\tlog_likelihood\tsize_log_likelihood"]
+    for i, graph in enumerate(graphs):
+        lines.append(f"{i + 1}\t{graph.num_nodes}\t{scores[i]:.4f}\t{sizes[i]:.4f}")
+    data = {"log_likelihood": scores, "size_log_likelihood": sizes, "order": order}
+    return Result(data, "\n".join(lines))
+
+
+def evaluate(args: Namespace) -> Result:
+    from graphscribe.utils.formats.reader import read_graphs
+    from graphscribe.utils.metrics import report
+
+    samples, reference = read_graphs(args.samples), read_graphs(args.reference)
+    known = read_graphs(args.train) if args.train else None
+    references = {str(args.reference): reference}
+    scores = report.evaluate(samples, references, known, args.valid, str(args.samples))
+    return Result(scores, report.as_table(scores))
+
+
+def _check_output(path: Path, suffixes: tuple[str, ...], flag: str) -> None:
+    """Before the work, not after it."""
+    if path.is_dir() or path.suffix.lower() not in suffixes:
+        raise InputError(f"{flag} {path}: expected a file name ending in {' or '.join(suffixes)}")

@@ -1,0 +1,57 @@
+"""Everything that a run records about its losses."""
+
+import json
+from pathlib import Path
+
+from tensorboardX import SummaryWriter
+
+from graphscribe.runner.state import TrainState
+from graphscribe.utils.drawing.curves import draw_losses
+from graphscribe.utils.files import to_json, write_text
+from graphscribe.utils.train_stats import read_stats, write_stats
+
+
+class Recorder:
+    """Writes metrics.jsonl, TensorBoard events, train_stats.p and loss.png.
+
+    It carries on from update `updates`, and forgets what an interrupted run recorded after that.
+    """
+
+    def __init__(self, folder: Path, updates: int, earlier: Path | None = None) -> None:
+        self.folder = folder
+        self.stats = read_stats((earlier or folder) / "train_stats.p", updates)
+        kept = _lines_up_to((earlier or folder) / "metrics.jsonl", updates)
+        write_text(folder / "metrics.jsonl", "".join(kept))
+        self.board = SummaryWriter(str(folder), purge_step=updates + 1 if updates else None)
+
+    def add_loss(self, split: str, state: TrainState, loss: float) -> None:
+        self.stats[f"{split}_step"].append(state.updates)
+        self.stats[f"{split}_loss"].append(loss)
+
+    def write(self, split: str, state: TrainState, values: dict[str, float]) -> None:
+        entry = {"split": split, "step": state.updates, "epoch": state.epoch, **values}
+        with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
+            file.write(to_json(entry | {"seconds": round(state.seconds, 2)}) + "\n")
+        for name, value in values.items():
+            self.board.add_scalar(f"{split}_{name}", value, state.updates)
+
+    def save(self) -> None:
+        write_stats(self.folder / "train_stats.p", self.stats)
+        self.board.flush()
+
+    def draw(self) -> None:
+        draw_losses(self.folder / "loss.png", self.stats)
+
+    def close(self) -> None:
+        self.board.close()
+
+
+def _lines_up_to(path: Path, updates: int) -> list[str]:
+    kept = []
+    for line in path.read_text("utf-8", "replace").splitlines() if path.exists() else []:
+        try:
+            if json.loads(line)["step"] <= updates:
+                kept.append(line + "\n")
+        except (ValueError, KeyError, TypeError):  # Half a line, from a run that was killed
+            continue
+    return kept

@@ -1,0 +1,1 @@
+"""Layouts and pictures. Nothing here needs a display."""

@@ -1,0 +1,125 @@
+"""TU folders: `NAME_A.txt` lists the edges, and `NAME_graph_indicator.txt` each node's graph."""
+
+import io
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from graphscribe.config.errors import InputError
+from graphscribe.config.text import read_text
+from graphscribe.utils.formats.limits import MAX_FILE_BYTES
+from graphscribe.utils.graph import Graph
+
+log = logging.getLogger(__name__)
+
+_SEPARATORS = str.maketrans(',;"\u00a0', "    ")
+
+
+def is_tu_folder(folder: Path) -> bool:
+    return folder.is_dir() and bool(_files(folder, "A"))
+
+
+def read_tu(folder: Path, drop_isolated_nodes: bool = False) -> list[Graph]:
+    """All graphs of the folder, with node labels and classes where it has them.
+
+    A node whose only edge is a self-loop does not count as isolated, as in the original.
+    """
+    edge_file, owner_file = _required(folder, "A"), _required(folder, "graph_indicator")
+    edges, owners = _read_table(edge_file, 2) - 1, _read_table(owner_file, 1)[:, 0]
+    ids, owners = np.unique(owners, return_inverse=True)
+    if (bad := np.flatnonzero(((edges < 0) | (edges >= len(owners))).any(1))).size:
+        raise InputError(
+            f"{edge_file}, line {_line_of(edge_file, bad[0])}: node ids must run from 1 to "
+            f"{len(owners)}, the length of {owner_file.name}"
+        )
+    if (bad := np.flatnonzero(owners[edges[:, 0]] != owners[edges[:, 1]])).size:
+        raise InputError(
+            f"{edge_file}, line {_line_of(edge_file, bad[0])}: this edge joins two graphs "
+            f"of {owner_file.name}"
+        )
+    if loops := int((edges[:, 0] == edges[:, 1]).sum()):
+        log.info("%s: left out %d self-loops", edge_file, loops)
+    node_labels = _labels(folder, "node_labels", len(owners))
+    classes = _labels(folder, "graph_labels", len(ids))
+
+    kept = np.unique(edges) if drop_isolated_nodes else np.arange(len(owners))
+    position = np.zeros(len(owners), np.int64)
+    graphs = []
+    for i, (nodes, links) in enumerate(
+        zip(
+            _group(kept, owners[kept], len(ids)),
+            _group(edges, owners[edges[:, 0]], len(ids)),
+            strict=False,
+        )
+    ):
+        position[nodes] = np.arange(len(nodes))
+        labels = None if node_labels is None else node_labels[nodes]
+        label = None if classes is None else int(classes[i])
+        graphs.append(Graph.from_edges(len(nodes), position[links], labels, label))
+    return graphs
+
+
+def _group(items: np.ndarray, keys: np.ndarray, count: int) -> list[np.ndarray]:
+    ends = np.cumsum(np.bincount(keys, minlength=count))
+    return np.split(items[np.argsort(keys, kind="stable")], ends)[:-1]
+
+
+def _files(folder: Path, part: str) -> list[Path]:
+    pattern = re.compile(rf"[^.].*_{part}\.txt(\.gz)?", re.IGNORECASE)
+    found = sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
+    return [path for path in found if path.with_suffix("") not in found]  # Unpacked beside its .gz
+
+
+def _required(folder: Path, part: str) -> Path:
+    found = _files(folder, part)
+    if len(found) != 1:
+        names = ", ".join(path.name for path in found) or "none"
+        raise InputError(f"{folder}: a TU folder needs one NAME_{part}.txt, found {names}")
+    return found[0]
+
+
+def _labels(folder: Path, part: str, count: int) -> np.ndarray | None:
+    if not _files(folder, part):
+        return None
+    path = _required(folder, part)
+    try:
+        labels = _read_table(path, 1)[:, 0]
+    except InputError as error:  # Some data sets have several labels per node.
+        log.warning("%s; going on without these labels", error)
+        return None
+    if len(labels) != count:
+        raise InputError(f"{path}: expected {count} labels, found {len(labels)}")
+    return labels
+
+
+def _read_table(path: Path, columns: int) -> np.ndarray:
+    text = read_text(path, MAX_FILE_BYTES).translate(_SEPARATORS)
+    if not next(_rows(text), None):
+        return np.zeros((0, columns), np.int64)
+    try:
+        table = np.loadtxt(io.StringIO(text), np.int64, ndmin=2)
+        if table.shape[1] == columns:
+            return table
+    except (ValueError, OverflowError):
+        pass
+    expected = "two node ids" if columns == 2 else "one whole number"
+    for number, cells in _rows(text):
+        if len(cells) != columns or not all(re.fullmatch(r"[-+]?[0-9]{1,18}", c) for c in cells):
+            found = " ".join(cells)[:40]
+            raise InputError(f"{path}, line {number}: expected {expected}, found {found!r}")
+    raise InputError(f"{path}: expected {expected} on each line")
+
+
+def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The number and cells of each line that holds something."""
+    for number, line in enumerate(io.StringIO(text), 1):
+        if cells := line.partition("#")[0].split():
+            yield number, cells
+
+
+def _line_of(path: Path, row: int) -> int:
+    rows = _rows(read_text(path, MAX_FILE_BYTES).translate(_SEPARATORS))
+    return next(number for i, (number, _) in enumerate(rows) if i == row)

@@ -1,0 +1,1 @@
+"""Compiled CPU building blocks."""

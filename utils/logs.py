@@ -1,0 +1,56 @@
+"""Logging for the command line: to standard error, and to the run folder once there is one."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+_package = logging.getLogger("graphscribe")
+
+
+class _Console(logging.Handler):
+    def __init__(self, level: str) -> None:
+        super().__init__(level)
+        self.early: list[logging.LogRecord] = []  # What a log file opened later has missed
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if len(self.early) < 100:
+            self.early.append(record)
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + self.format(record), file=sys.stderr)  # Keeps a progress bar whole
+
+
+@contextmanager
+def _handling(handler: logging.Handler) -> Iterator[None]:
+    _package.addHandler(handler)
+    try:
+        yield
+    finally:
+        _package.removeHandler(handler)
+        handler.close()
+
+
+@contextmanager
+def log_to_console(level: str) -> Iterator[None]:
+    before = _package.level
+    _package.setLevel("DEBUG" if level == "DEBUG" else "INFO")  # The file gets INFO regardless.
+    try:
+        with _handling(_Console(level)):
+            yield
+    finally:
+        _package.setLevel(before)
+
+
+@contextmanager
+def log_to_folder(folder: Path) -> Iterator[None]:
+    handler = logging.FileHandler(folder / f"log_exp_{os.getpid()}.txt", encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    for console in _package.handlers:
+        for record in console.early if isinstance(console, _Console) else []:
+            handler.handle(record)
+    with _handling(handler):
+        yield
