@@ -33,7 +33,7 @@ class Field:
 
     def _check_one(self, given: Any) -> Any:
         value = _as_number(given, self.kind) if self.kind in (int, float) else given
-        if type(value) is not self.kind:
+        if self.kind is not value.__class__:
             raise ValueError(f"must be {_KINDS[self.kind]}, not {_show(given)}")
         if self.choices and value not in self.choices:
             hint = did_you_mean(value, self.choices)

@@ -17,12 +17,12 @@ _MARKS = [
 
 def read_text(path: Path, max_bytes: int) -> str:
     """The file's text with `\\n` line ends. It may be gzipped, and UTF-8, -16, -32 or cp1252."""
+    data = None
     try:
         with path.open("rb") as file:
-            if file.peek(2)[:2] == b"\x1f\x8b":
-                data = gzip.GzipFile(fileobj=file).read(max_bytes + 1)
-            else:
-                data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None
+            if path.stat().st_size <= max_bytes:
+                zipped = file.peek(2)[:2] == b"\x1f\x8b"
+                data = (gzip.GzipFile(fileobj=file) if zipped else file).read(max_bytes + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip data is damaged or cut off ({error})") from None
     except OSError as error:

@@ -14,12 +14,15 @@ _package = logging.getLogger("graphscribe")
 
 class _Console(logging.Handler):
     def __init__(self, level: str) -> None:
-        super().__init__(level)
+        super().__init__()
+        self.shown = logging.getLevelNamesMapping()[level]
         self.early: list[logging.LogRecord] = []  # What a log file opened later has missed
 
     def emit(self, record: logging.LogRecord) -> None:
         if len(self.early) < 100:
             self.early.append(record)
+        if record.levelno < self.shown:
+            return
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         tqdm.write(prefix + self.format(record), file=sys.stderr)  # Keeps a progress bar whole
 

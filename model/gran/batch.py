@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphscribe.model.gran.plan import CLOCK_TICKS, Plan
+from graphscribe.model.gran.plan import Plan
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.jit import kernel
 
@@ -65,9 +65,8 @@ def pack(plan: Plan, rows: Rows, first_rows: Array, steps: Array) -> tuple[Prefi
     oldest = np.maximum(steps - plan.window, 0) if plan.window else np.zeros_like(steps)
     nodes = steps - oldest + plan.block
     node_bounds = np.concatenate([[0], np.cumsum(nodes)])
-    clock = steps * CLOCK_TICKS // plan.max_nodes if plan.learned_stop else steps[:0]
     edges, edge_bounds, tokens, token_nodes = _pack(
-        rows, first_rows, oldest, steps, clock, plan.block, plan.row_width, plan.relative
+        rows, first_rows, oldest, steps, plan.block, plan.row_width, plan.relative
     )
     pairs = plan.block * nodes
     problem = np.repeat(np.arange(len(steps)), pairs)
@@ -82,7 +81,7 @@ def pack(plan: Plan, rows: Rows, first_rows: Array, steps: Array) -> tuple[Prefi
 
 @kernel
 def _pack(
-    rows: Rows, first_rows: Array, oldest: Array, steps: Array, clock: Array,
+    rows: Rows, first_rows: Array, oldest: Array, steps: Array,
     block: int, width: int, relative: bool,
 ) -> Any:  # fmt: skip
     """The edges and tokens. `Network.input_table` has the rows that tokens point to."""
@@ -94,7 +93,7 @@ def _pack(
     edges = np.empty((2 * (links + block * nodes), 3), np.int64)
     tokens = np.empty((2, links + 2 * nodes), np.int64)
     edge_bounds = np.zeros(len(steps) + 1, np.int64)
-    bias, first_clock = width, width + 1 + (width if relative else 0)
+    bias = width
     e = k = start = 0
     for p in range(len(steps)):
         shift, step = start - oldest[p], steps[p]  # shift: from the graph's numbering to ours
@@ -108,8 +107,6 @@ def _pack(
             if relative:
                 k = _token(tokens, k, bias + min(step - i, width), i + shift)
         for i in range(step, step + block):
-            if len(clock):
-                k = _token(tokens, k, first_clock + clock[p], i + shift)
             for j in range(oldest[p], i):
                 e = _link(edges, e, i + shift, j + shift, i - step + 1, max(j - step + 1, 0), block)
         edge_bounds[p + 1] = e

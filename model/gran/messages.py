@@ -72,11 +72,11 @@ class _SumMessages(torch.autograd.Function):
         ctx.bounds = bounds[np.searchsorted(bounds, shares(len(edges)))]
         ctx.gated = bool(gate)
         gate = gate or (weight[:, :0], bias)
-        ctx.branches = _branch(0, weight, bias), _branch(weight.shape[1], *gate)
+        ctx.message, ctx.gate = _branch(0, weight, bias), _branch(weight.shape[1], *gate)
         ctx.save_for_backward(edges, projected, roles)
         out = projected.new_zeros(len(projected), len(weight))
-        inputs = map(array, (edges, projected, roles))
-        _forward(ctx.bounds, *inputs, *ctx.branches, out.numpy())
+        inputs = array(edges), array(projected), array(roles)
+        _forward(ctx.bounds, *inputs, ctx.message, ctx.gate, out.numpy())
         return out
 
     @staticmethod
@@ -84,11 +84,12 @@ class _SumMessages(torch.autograd.Function):
         edges, projected, roles = ctx.saved_tensors
         d_projected = projected.new_zeros(projected.shape)
         d_roles = per_thread(ctx.bounds, *roles.shape)
-        d_message, d_gate = (per_thread(ctx.bounds, *b.weight.shape) for b in ctx.branches)
+        d_message = per_thread(ctx.bounds, *ctx.message.weight.shape)
+        d_gate = per_thread(ctx.bounds, *ctx.gate.weight.shape)
         d_biases = per_thread(ctx.bounds, 2, 1, d_out.shape[1])
         _backward(
-            ctx.bounds, array(edges), array(projected), array(roles), *ctx.branches, array(d_out),
-            d_projected.numpy(), d_roles, d_message, d_gate, d_biases,
+            ctx.bounds, array(edges), array(projected), array(roles), ctx.message, ctx.gate,
+            array(d_out), d_projected.numpy(), d_roles, d_message, d_gate, d_biases,
         )  # fmt: skip
         biases = total(d_biases)[:, 0]
         gate = (total(d_gate), biases[1]) if ctx.gated else ()

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from graphscribe.config.errors import InputError
+from graphscribe.config.schema import NODE_ORDERS
 from graphscribe.model import mixture
 from graphscribe.model.gran.batch import PrefixBatch, Rows
 from graphscribe.model.gran.collate import GranBatch, GranCollate, Part
 from graphscribe.model.gran.network import Logits, Network
 from graphscribe.model.gran.sampler import grow
-from graphscribe.config.schema import NODE_ORDERS
 from graphscribe.utils.batching import Loss
 from graphscribe.utils.data_parallel import to_device
 from graphscribe.utils.graph import Graph

@@ -1,7 +1,7 @@
 """GRAN's network. Parameter names and their order are the original's, so its snapshots load."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from easydict import EasyDict
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from graphscribe.model.base import Generator
 from graphscribe.model.gran.batch import PrefixBatch
 from graphscribe.model.gran.messages import sum_messages
-from graphscribe.model.gran.plan import CLOCK_TICKS, Plan
+from graphscribe.model.gran.plan import Plan
 from graphscribe.utils.kernels.gather import gather_sum
 from graphscribe.utils.kernels.gru import gru
 from graphscribe.utils.kernels.linear import linear
@@ -75,7 +75,7 @@ class Propagation(nn.Module):
             for _ in range(self.repeats):
                 projected = linear(state, projection)
                 summed = sum_messages(projected, roles, batch.edges, batch.edge_bounds, *second)
-                state = gru(cell, summed, state)
+                state = gru(cast(nn.GRUCell, cell), summed, state)
         return state
 
 
@@ -97,14 +97,20 @@ class Network(Generator):
             if embedding != width:
                 self.decoder_input.append(nn.Linear(embedding, width, bias=False))
         self.decoder = Propagation(model, width)
-        self.distance = _embedding(plan.row_width, width) if plan.relative else None
-        self.clock = _embedding(CLOCK_TICKS, width) if plan.learned_stop else None
-        self.output_stop = Mlp(width, width, width, 1) if plan.learned_stop else None
+        self.distance = self.output_stop = None
+        # Links and stops are rare, and a short training should not be spent on learning that.
+        # The original's architecture keeps the original's initialisation.
+        if plan.relative:
+            self.distance = nn.Parameter(0.3 * torch.randn(plan.row_width, width))
+            nn.init.constant_(self.output_theta.layers[-1].bias, -3)
+        if plan.learned_stop:
+            self.output_stop = Mlp(width, width, width, 1)
+            nn.init.constant_(self.output_stop.layers[-1].bias, -4)
 
     def input_table(self) -> Tensor:
-        """What a node's first state is summed from: links, a bias, distances, and the clock."""
+        """What a node's first state is summed from: a row per link, a bias, a row per distance."""
         if len(self.decoder_input):
-            first, *rest = self.decoder_input
+            first, *rest = cast(Sequence[nn.Linear], self.decoder_input)
             table = torch.cat([first.weight.T, first.bias[None]])
             for layer in rest:
                 table = layer(table)
@@ -112,7 +118,7 @@ class Network(Generator):
             like = self.output_theta.layers[0].weight
             table = like.new_zeros(self.plan.row_width + 1, self.width)
             table.diagonal()[: self.plan.row_width] = 1
-        return torch.cat([table, *(t for t in (self.distance, self.clock) if t is not None)])
+        return table if self.distance is None else torch.cat([table, self.distance])
 
     def logits(self, batch: PrefixBatch) -> Logits:
         block, problems = self.plan.block, len(batch.node_bounds) - 1
@@ -131,7 +137,3 @@ class Network(Generator):
             block_nodes = batch.node_bounds[1:, None] + torch.arange(-block, 0, device=state.device)
             stop = self.output_stop(state.index_select(0, block_nodes.flatten())).view(-1, block)
         return Logits(self.output_theta(difference), vote, mixture, stop)
-
-
-def _embedding(rows: int, width: int) -> nn.Parameter:
-    return nn.Parameter(0.3 * torch.randn(rows, width))

@@ -8,7 +8,6 @@ from easydict import EasyDict
 
 UNBOUNDED = 2**40
 MAX_OFFSET = 128  # Relative rows tell this many offsets apart when no window bounds them.
-CLOCK_TICKS = 64  # With a learned stop, new nodes know which such part of max_nodes they are in.
 
 
 class Plan(NamedTuple):

@@ -11,7 +11,8 @@ from graphscribe.utils.kernels.jit import vector_kernel
 
 Array = np.ndarray
 
-MAX_PIVOTS = 400  # A larger component keeps its distances to this many nodes, not to all.
+MAX_DISTANCES = 5_000_000  # All pairs up to 2,236 nodes; beyond, those to some pivot nodes
+START_PIVOTS = 100  # Enough for the starting positions
 ITERATIONS = 60
 
 
@@ -39,9 +40,9 @@ def _spring(component: Graph) -> Array:
 def _stress(component: Graph) -> Array:
     """Make distances on the page match those in the graph, starting from classical scaling."""
     n, rng = component.num_nodes, np.random.default_rng(0)
-    pivots = rng.permutation(n)[:MAX_PIVOTS]
+    pivots = rng.permutation(n)[: max(MAX_DISTANCES // n, START_PIVOTS)]
     distances = csgraph.dijkstra(component.to_sparse(), indices=pivots, unweighted=True).T.copy()
-    squared = distances**2
+    squared = distances[:, :START_PIVOTS] ** 2
     centred = squared - squared.mean(0) - squared.mean(1, keepdims=True) + squared.mean()
     positions = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]
     positions /= np.abs(_edge_vectors(positions, component)).mean()
@@ -67,7 +68,10 @@ def _majorise(
                     weight = min(stands_for, wanted - 1) / wanted**2
                 else:
                     continue
-                dx, dy = positions[v, 0] - positions[other, 0], positions[v, 1] - positions[other, 1]
+                dx, dy = (
+                    positions[v, 0] - positions[other, 0],
+                    positions[v, 1] - positions[other, 1],
+                )
                 stretch = wanted / max(math.sqrt(dx * dx + dy * dy), 1e-9)
                 x += weight * (positions[other, 0] + stretch * dx)
                 y += weight * (positions[other, 1] + stretch * dy)

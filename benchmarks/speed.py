@@ -1,0 +1,160 @@
+"""Time graphscribe against the plain versions, in one run. Use a quiet machine.
+
+    python -m benchmarks.speed [train] [sample] [metrics] [matmul]
+
+The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import itertools
+import multiprocessing
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+import numpy as np
+import torch
+
+from benchmarks import plain_metrics
+from benchmarks.plain_gran import PlainGran
+from graphscribe.config.loader import load_config
+from graphscribe.dataset.families import grids
+from graphscribe.dataset.loader import ChunkedCollate
+from graphscribe.runner.gran_runner import GranRunner
+from graphscribe.utils.kernels.linear import linear
+from graphscribe.utils.metrics.descriptors import describe
+from graphscribe.utils.metrics.mmd import four_mmds
+
+STEPS = 20
+SAMPLES = 20
+
+
+def timed(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work(*args)
+    return time.perf_counter() - started, result
+
+
+def paper_runner() -> GranRunner:
+    return GranRunner(load_config("paper/gran_grid", ["use_gpu=false"]))
+
+
+def training_steps(plain: bool) -> Iterator[float]:
+    """The losses of successive updates, batch-making included. Both sides get the same data."""
+    runner = paper_runner()
+    config, visits = (
+        runner.config,
+        map(runner.data.__getitem__, itertools.chain(*runner.epochs.batches(0))),
+    )
+    if not plain:
+        collate = ChunkedCollate(runner.model.collate(training=True), runner.chunk_sizes)
+        yield from (runner.step(collate([visit])).means()["loss"] for visit in visits)
+        return
+    model = PlainGran(runner.model.state_dict(), config.model)
+    optimizer = torch.optim.Adam(model.w.values(), config.train.lr, fused=True)
+    for (graph,), rng in visits:
+        steps = rng.permutation(graph.num_nodes)[: config.dataset.num_subgraph_batch].tolist()
+        loss = model.per_pair_loss([torch.from_numpy(graph.to_sparse().toarray()).float()], steps)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        yield loss.item()
+
+
+def peak_gigabytes(plain: bool) -> float:
+    """Of this whole process, over the steps that `train` times."""
+    for _ in itertools.islice(training_steps(plain), STEPS + 1):
+        pass
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def train() -> bool:
+    # Children inherit the parent's peak, so measure memory before the parent has grown.
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
+        plain_memory, memory = pool.map(peak_gigabytes, (True, False))
+    sides = training_steps(True), training_steps(False)
+    # They take turns, so that a change in the machine's pace falls on both. Step 0 is a warm-up.
+    results = np.array([[timed(next, side) for side in sides] for _ in range(STEPS + 1)])
+    plain, ours = results[1:, :, 0].mean(0)
+    gap = np.ptp(results[:, :, 1], axis=1).max()
+    print(
+        f"training step: plain {plain:.2f} s and {plain_memory:.2f} GB, graphscribe {ours:.3f} s "
+        f"and {memory:.2f} GB: {plain / ours:.1f}x. Largest gap between their losses: {gap:.1e}"
+    )
+    return bool(plain / ours >= 4 and memory < 1.5 and gap < 1e-5)
+
+
+def sample() -> bool:
+    runner = paper_runner()
+    model, config = runner.model.eval(), runner.config
+    # Cost follows the number of edges. An untrained model links half of all pairs, so set its
+    # bias to give rows about as many links as a grid's.
+    torch.nn.init.constant_(model.get_parameter("output_theta.4.bias"), -4.3)
+    reference = PlainGran(model.state_dict(), config.model)
+    model.sample(1, np.random.default_rng(0))
+    ours, graphs = timed(model.sample, SAMPLES, np.random.default_rng(1))
+    # Small batches suit the plain version best: its per-edge tensors then stay nearer the cache.
+    rng = np.random.default_rng(1)
+    runs = [timed(reference.sample, 2, model.sizes, rng) for _ in range(SAMPLES // 2)]
+    plain, matrices = sum(run[0] for run in runs), [matrix for run in runs for matrix in run[1]]
+    print(
+        f"{SAMPLES} samples: plain {plain:.0f} s, graphscribe {ours:.1f} s: {plain / ours:.1f}x. "
+        f"Mean nodes {np.mean([len(m) for m in matrices]):.0f} and "
+        f"{np.mean([g.num_nodes for g in graphs]):.0f}, mean degree "
+        f"{np.mean([m.sum() / len(m) for m in matrices]):.1f} and "
+        f"{np.mean([g.degrees.mean() for g in graphs]):.1f}"
+    )
+    return plain / ours >= 10
+
+
+def metrics() -> bool:
+    graphs = grids()
+    describe(graphs[:1], "warm-up")
+    ours, scores = timed(lambda: four_mmds(describe(graphs[:80], "a"), describe(graphs[80:], "b")))
+    converted = [graph.to_networkx() for graph in graphs]
+    plain, expected = timed(plain_metrics.four_mmds, converted[:80], converted[80:])
+    gap = max(abs(scores[name] - expected[name]) for name in expected)
+    print(
+        f"four MMDs, 80 against 20 grids: plain {plain:.1f} s, graphscribe {ours:.2f} s: "
+        f"{plain / ours:.0f}x. Largest gap between their scores: {gap:.1e}"
+    )
+    return ours < 1 and gap < 1e-9
+
+
+def matmul() -> bool:
+    """Why the package has its own product: a linear layer, forward and backward. No target."""
+    layers: list[Callable[..., torch.Tensor]] = [torch.nn.functional.linear, linear]
+    for rows, width in ((3000, 32), (5000, 128), (5000, 512)):
+        x, weight = (torch.randn(n, width, requires_grad=True) for n in (rows, width))
+        seconds = np.zeros((50, 2))
+        for repeat, (side, layer) in itertools.product(range(50), enumerate(layers)):
+            started = time.perf_counter()
+            torch.autograd.grad(layer(x, weight), (x, weight), x)
+            seconds[repeat, side] = time.perf_counter() - started
+        theirs, ours = 6e-9 * rows * width**2 / np.median(seconds, 0)
+        print(f"{rows} x {width} x {width}: torch {theirs:.0f}, graphscribe {ours:.0f} GFLOP/s")
+    return True
+
+
+def main() -> int:
+    benchmarks = {each.__name__: each for each in (train, sample, metrics, matmul)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(benchmarks)}; default: all")
+    names = parser.parse_args().names or list(benchmarks)
+    if unknown := set(names) - set(benchmarks):
+        parser.error(f"no benchmark {unknown.pop()}")
+    print(f"{platform.machine()}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    missed = [name for name, run in benchmarks.items() if name in names and not run()]
+    print(f"targets missed: {', '.join(missed) or 'none'}")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings
+
+from graphscribe.runner import cli
+from graphscribe.utils.formats.graph6 import write_graph6
+from graphscribe.utils.graph import lattice
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "reference").is_dir():
+        pytest.skip("needs the golden values and real data sets in ../shared")
+    return folder
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def assert_error(self, *words):
+        """One line, a non-zero status, and these words in the line."""
+        assert self.status != 0
+        assert self.out == ""
+        [line] = self.err.splitlines()
+        assert line.startswith("error: ")
+        for word in words:
+            assert str(word) in line
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs a command line in an empty folder. One that starts with a flag goes to run_exp.py."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        words = [str(word) for word in words]
+        capsys.readouterr()
+        try:
+            status = (cli.run_exp if words[0].startswith("-") else cli.main)(words)
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """A config that trains in a moment: 14 training graphs, 4 updates an epoch."""
+    write_graph6(tmp_path / "small.g6", [lattice(a, b) for a in range(2, 6) for b in range(2, 7)])
+    path = tmp_path / "tiny.yaml"
+    path.write_text(
+        f"""
+device: cpu
+exp_dir: {tmp_path / "exp"}
+dataset: {{name: small, data_path: {tmp_path / "small.g6"}, num_subgraph_batch: 5}}
+model: {{hidden_dim: 16, attention_dim: 16, num_GNN_layers: 2, num_mix_component: 2,
+         max_num_nodes: 30}}
+train: {{max_epoch: 2, batch_size: 4, lr: 1e-2, valid_epoch: 1, num_samples: 0}}
+test: {{num_test_gen: 5, batch_size: 2, num_vis: 2, is_vis: false}}
+"""
+    )
+    return path
