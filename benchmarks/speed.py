@@ -12,7 +12,7 @@ import platform
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
@@ -23,7 +23,7 @@ from benchmarks import plain_metrics
 from benchmarks.plain_gran import PlainGran
 from graphscribe.config.loader import load_config
 from graphscribe.dataset.families import grids
-from graphscribe.dataset.loader import ChunkedCollate
+from graphscribe.dataset.loader import ChunkedCollate, Key
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.utils.kernels.linear import linear
 from graphscribe.utils.metrics.descriptors import describe
@@ -43,47 +43,57 @@ def paper_runner() -> GranRunner:
     return GranRunner(load_config("paper/gran_grid", ["use_gpu=false"]))
 
 
-def training_steps(plain: bool) -> Iterator[float]:
-    """The losses of successive updates, batch-making included. Both sides get the same data."""
-    runner = paper_runner()
-    config, visits = (
-        runner.config,
-        map(runner.data.__getitem__, itertools.chain(*runner.epochs.batches(0))),
-    )
-    if not plain:
+class Training:
+    """Updates on the paper's grid recipe, batch-making included. Both sides get the same data."""
+
+    def __init__(self) -> None:
+        self.runner = paper_runner()
+        self.plain = PlainGran(self.runner.model.state_dict(), self.runner.config.model)
+        self.optimizer = torch.optim.Adam(self.plain.w.values(), 1e-4, fused=True)
+        self.keys = [batch[0] for batch in self.runner.epochs.batches(epoch=0)][: STEPS + 1]
+
+    def our_step(self, key: Key) -> float:
+        runner = self.runner
         collate = ChunkedCollate(runner.model.collate(training=True), runner.chunk_sizes)
-        yield from (runner.step(collate([visit])).means()["loss"] for visit in visits)
-        return
-    model = PlainGran(runner.model.state_dict(), config.model)
-    optimizer = torch.optim.Adam(model.w.values(), config.train.lr, fused=True)
-    for (graph,), rng in visits:
-        steps = rng.permutation(graph.num_nodes)[: config.dataset.num_subgraph_batch].tolist()
-        loss = model.per_pair_loss([torch.from_numpy(graph.to_sparse().toarray()).float()], steps)
-        optimizer.zero_grad()
+        return runner.step(collate([runner.data[key]])).means()["loss"]
+
+    def plain_step(self, key: Key) -> float:
+        (graph,), rng = self.runner.data[key]
+        steps = rng.permutation(graph.num_nodes)[: self.runner.config.dataset.num_subgraph_batch]
+        adjacency = torch.from_numpy(graph.to_sparse().toarray()).float()
+        loss = self.plain.per_pair_loss([adjacency], steps.tolist())
+        self.optimizer.zero_grad()
         loss.backward()
-        optimizer.step()
-        yield loss.item()
+        self.optimizer.step()
+        return loss.item()
+
+    def level(self) -> None:
+        """Give both sides the same weights. Adam would amplify their rounding differences."""
+        for name, value in self.runner.model.state_dict().items():
+            self.plain.w[name].data.copy_(value)
 
 
 def peak_gigabytes(plain: bool) -> float:
     """Of this whole process, over the steps that `train` times."""
-    for _ in itertools.islice(training_steps(plain), STEPS + 1):
-        pass
+    training = Training()
+    for key in training.keys:
+        (training.plain_step if plain else training.our_step)(key)
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def train() -> bool:
     # Children inherit the parent's peak, so measure memory before the parent has grown.
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
-    ) as pool:
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
         plain_memory, memory = pool.map(peak_gigabytes, (True, False))
-    sides = training_steps(True), training_steps(False)
-    # They take turns, so that a change in the machine's pace falls on both. Step 0 is a warm-up.
-    results = np.array([[timed(next, side) for side in sides] for _ in range(STEPS + 1)])
-    plain, ours = results[1:, :, 0].mean(0)
-    gap = np.ptp(results[:, :, 1], axis=1).max()
+    training, pairs = Training(), []
+    for key in training.keys:  # They take turns, so a change in the machine's pace hits both.
+        training.level()
+        pairs.append([timed(training.plain_step, key), timed(training.our_step, key)])
+    seconds, losses = np.array(pairs).T
+    plain, ours = seconds[:, 1:].mean(1)  # The first step is a warm-up.
+    gap = np.ptp(losses, axis=0).max()
     print(
         f"training step: plain {plain:.2f} s and {plain_memory:.2f} GB, graphscribe {ours:.3f} s "
         f"and {memory:.2f} GB: {plain / ours:.1f}x. Largest gap between their losses: {gap:.1e}"

@@ -11,7 +11,7 @@ _KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: 
 
 @dataclass(frozen=True)
 class Field:
-    kind: type
+    kind: type[Any]
     default: Any  # A key whose default is None may be set to null.
     help: str
     least: float | None = None
@@ -33,7 +33,7 @@ class Field:
 
     def _check_one(self, given: Any) -> Any:
         value = _as_number(given, self.kind) if self.kind in (int, float) else given
-        if self.kind is not value.__class__:
+        if type(value) is not self.kind:
             raise ValueError(f"must be {_KINDS[self.kind]}, not {_show(given)}")
         if self.choices and value not in self.choices:
             hint = did_you_mean(value, self.choices)

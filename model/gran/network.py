@@ -98,14 +98,27 @@ class Network(Generator):
                 self.decoder_input.append(nn.Linear(embedding, width, bias=False))
         self.decoder = Propagation(model, width)
         self.distance = self.output_stop = None
-        # Links and stops are rare, and a short training should not be spent on learning that.
-        # The original's architecture keeps the original's initialisation.
         if plan.relative:
             self.distance = nn.Parameter(0.3 * torch.randn(plan.row_width, width))
-            nn.init.constant_(self.output_theta.layers[-1].bias, -3)
+            self._prime()  # Absolute rows are the original's model, and keep its initialisation.
         if plan.learned_stop:
             self.output_stop = Mlp(width, width, width, 1)
-            nn.init.constant_(self.output_stop.layers[-1].bias, -4)
+            nn.init.constant_(self.output_stop.layers[-1].bias, -4)  # Stops are rare.
+
+    @torch.no_grad()
+    def _prime(self) -> None:
+        """Start with rare links, and with components that differ but are equally likely.
+
+        From torch's defaults one component takes all the weight within a few hundred steps. A row's
+        links are then independent, and "exactly one of these nodes" cannot be learned.
+        """
+        edge, vote = self.output_theta.layers[-1], self.output_alpha.layers[-1]
+        edge.weight.mul_(5)
+        edge.bias.fill_(-3)
+        vote.weight.zero_()
+        vote.bias.zero_()
+        if len(self.decoder_input):  # A row has a few ones, not the dense input that torch assumes.
+            self.decoder_input.get_parameter("0.weight").normal_(0, 0.3)
 
     def input_table(self) -> Tensor:
         """What a node's first state is summed from: a row per link, a bias, a row per distance."""

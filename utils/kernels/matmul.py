@@ -85,8 +85,7 @@ def _register_block(registers: int) -> Any:
     return block
 
 
-_wide_block = _register_block(2)
-_narrow_block = _register_block(1)
+_block_of_4, _block_of_2, _block_of_1 = map(_register_block, (4, 2, 1))
 
 
 @vector_kernel
@@ -97,13 +96,17 @@ def matmul(out: np.ndarray, a: np.ndarray, b: np.ndarray, start: np.ndarray) -> 
     """
     rows, columns = out.shape
     left = 0
+    while LANES == 16 and left + 4 * LANES <= columns:  # AVX-512 has twice the registers.
+        for top in range(0, rows, ROWS):
+            _block_of_4(out, a, b, start, top, left)
+        left += 4 * LANES
     while left + 2 * LANES <= columns:
         for top in range(0, rows, ROWS):
-            _wide_block(out, a, b, start, top, left)
+            _block_of_2(out, a, b, start, top, left)
         left += 2 * LANES
     if left + LANES <= columns:
         for top in range(0, rows, ROWS):
-            _narrow_block(out, a, b, start, top, left)
+            _block_of_1(out, a, b, start, top, left)
         left += LANES
     for i in range(rows):
         for j in range(left, columns):
