@@ -35,6 +35,8 @@ class Field:
         value = _as_number(given, self.kind) if self.kind in (int, float) else given
         if type(value) is not self.kind:
             raise ValueError(f"must be {_KINDS[self.kind]}, not {_show(given)}")
+        if self.kind is str and "\0" in value:
+            raise ValueError("must not hold a null character")
         if self.choices and value not in self.choices:
             hint = did_you_mean(value, self.choices)
             raise ValueError(f"must be one of {', '.join(self.choices)}, not {value!r}{hint}")

@@ -1,5 +1,6 @@
 """What no single key can check: defaults that follow other keys, conflicts, and idle keys."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -9,6 +10,15 @@ from graphscribe.config.schema import NODE_ORDERS, ORIGINAL_DATA_SETS
 
 
 def fill_in(config: EasyDict) -> None:
+    for section, key in [
+        (config, "exp_dir"),
+        (config, "run_dir"),
+        (config.dataset, "data_path"),
+        (config.train, "resume_dir"),
+        (config.test, "test_model_dir"),
+    ]:
+        # Path.expanduser would raise for an unknown user. This leaves a path that is not found.
+        section[key] = section[key] and os.path.expanduser(section[key])  # noqa: PTH111
     if config.dataset.split is None:
         original = config.dataset.name in ORIGINAL_DATA_SETS
         config.dataset.split = "original" if original else "shuffled"

@@ -63,7 +63,9 @@ DATASET = {
 GRAN = {
     "max_num_nodes": Field(int, None, "Largest graph; null: from the data", least=1, most=10**6),
     "hidden_dim": Field(int, 128, "Width of a node's state", least=1, most=2**14),
-    "embedding_dim": Field(int, None, "Width of the row embedding; null: `hidden_dim`", least=1),
+    "embedding_dim": Field(
+        int, None, "Width of the row embedding; null: `hidden_dim`", least=1, most=2**14
+    ),
     "attention_dim": Field(int, 128, "Width of the gate network", least=1, most=2**14),
     "num_GNN_layers": Field(int, 7, "Layers", least=1),
     "num_GNN_prop": Field(int, 1, "Times that each layer is applied", least=1),
@@ -99,7 +101,7 @@ TRAIN = {
     "shuffle": Field(bool, True, "Reshuffle the graphs each epoch"),
     "num_workers": Field(int, 0, "Loader processes, at most one per core", least=0),
     "optimizer": Field(str, "Adam", "The optimizer", choices=("SGD", "Adam", "AdamW")),
-    "lr": Field(float, 1e-4, "Learning rate", above=0),
+    "lr": Field(float, 1e-4, "Learning rate", above=0, most=1e9),
     "wd": Field(float, 0.0, "Weight decay: L2, or decoupled for AdamW", least=0),
     "momentum": Field(float, 0.9, "SGD's momentum", least=0, most=1),
     "beta2": Field(float, 0.999, "Adam's second decay rate", least=0, most=0.999999),

@@ -5,6 +5,7 @@ import math
 import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -92,10 +93,23 @@ def make_loader(
         collate_fn=collate,
         num_workers=min(num_workers, os.cpu_count() or 1),
         pin_memory=pin_memory,
-        worker_init_fn=_leave_interrupts_to_parent,
+        worker_init_fn=_leave_signals_to_parent,
         generator=torch.Generator(),  # Otherwise each start would advance the global generator.
     )
 
 
-def _leave_interrupts_to_parent(worker: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def iterating(loader: DataLoader) -> Iterator[Iterator[Passes]]:
+    """Workers ignore SIGTERM, so Python could not end them at exit. This ends them in time."""
+    batches = iter(loader)
+    try:
+        yield batches
+    finally:
+        if loader.num_workers:
+            batches._shutdown_workers()  # type: ignore[attr-defined]
+
+
+def _leave_signals_to_parent(worker: int) -> None:
+    """Terminals and job schedulers signal every process. The parent needs time to save."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)

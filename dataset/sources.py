@@ -1,5 +1,6 @@
 """From `dataset.name` and `dataset.data_path` to a list of graphs."""
 
+import logging
 from pathlib import Path
 
 from graphscribe.config.errors import InputError, did_you_mean
@@ -7,6 +8,8 @@ from graphscribe.dataset.families import FAMILIES
 from graphscribe.utils.formats.reader import checked, read_graphs
 from graphscribe.utils.formats.tu import is_tu_folder, read_tu
 from graphscribe.utils.graph import Graph
+
+log = logging.getLogger(__name__)
 
 TU_ADDRESS = "https://www.chrsmrrs.com/graphkerneldatasets"
 # GRAN's benchmarks drop isolated nodes, and then keep the graphs of these sizes.
@@ -25,6 +28,8 @@ def load_graphs(name: str, data_path: Path) -> list[Graph]:
     if data_path.suffix.lower() in (".g6", ".graph6", ".gz"):
         raise InputError(f"dataset.data_path: {data_path}: no such file")
     if name in FAMILIES:
+        if data_path.name != "data":
+            log.warning("%s holds no graph data, so the built-in %s set is used", data_path, name)
         return FAMILIES[name]()
     if name in TU_BENCHMARKS:
         raise InputError(

@@ -26,7 +26,7 @@ class Split(NamedTuple):
 
 
 def load_split(dataset: EasyDict) -> Split:
-    path = Path(dataset.data_path).expanduser()
+    path = Path(dataset.data_path)
     if dataset.split == "given":
         return Split(
             _read_part(path, "train"),
@@ -90,7 +90,7 @@ def describe_split(split: Split, dataset: EasyDict) -> None:
 
 def save_split(split: Split, dataset: EasyDict) -> None:
     """Pickled lists of networkx graphs, where the original put them."""
-    path = Path(dataset.data_path).expanduser()
+    path = Path(dataset.data_path)
     folder = (path.parent if path.is_file() else path) / "save_split"
     for part, graphs in split._asdict().items():
         with replacing(folder / f"{Path(dataset.name).name}_{part}.p") as file:

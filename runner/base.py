@@ -11,13 +11,26 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import to_plain
-from graphscribe.dataset.loader import ChunkedCollate, Epochs, GRANData, Passes, make_loader
+from graphscribe.dataset.loader import (
+    ChunkedCollate,
+    Epochs,
+    GRANData,
+    Passes,
+    iterating,
+    make_loader,
+)
 from graphscribe.dataset.splits import describe_split, load_split, save_split
 from graphscribe.model.registry import MODELS
 from graphscribe.runner.hooks import Hook, Progress, Snapshots, Validation
 from graphscribe.runner.optimizer import Optimizer
 from graphscribe.runner.recorder import Recorder
-from graphscribe.runner.resume import find_start, resumed_state
+from graphscribe.runner.resume import (
+    find_start,
+    keep_later_progress,
+    loss_to_beat,
+    resumed_state,
+    warn_of_other_data,
+)
 from graphscribe.runner.run_folder import RunFolder, portable
 from graphscribe.runner.signals import Interrupted, deferred_signals
 from graphscribe.runner.state import TrainState
@@ -62,8 +75,8 @@ class Runner:
             self.state = resumed_state(snapshot, self.epochs.batches_per_epoch)
             self.state.batch = min(self.state.batch, self.epochs.batches_per_epoch - 1)
             self.optimizer.resume(snapshot, self.state.epoch)
-            if not self.folder.best.exists():
-                self.state.best_loss = None
+            self.state.best_loss = loss_to_beat(self.folder, config)
+            warn_of_other_data(snapshot, self.split.train)
             if not is_original(snapshot):
                 torch.set_rng_state(snapshot["rng"])
 
@@ -99,6 +112,7 @@ class Runner:
         with ExitStack() as stack:
             stack.enter_context(log_to_folder(self.folder.path))
             self.introduce()
+            keep_later_progress(self.folder, self.state)
             recorder = Recorder(self.folder.path, self.state.updates, earlier)
             self.recorder = stack.enter_context(closing(recorder))
             self.loop([stack.enter_context(closing(hook)) for hook in self.hooks()])
@@ -112,17 +126,15 @@ class Runner:
     def loop(self, hooks: list[Hook]) -> None:
         state, signals = self.state, list[int]()
         collate = ChunkedCollate(self.model.collate(training=True), self.chunk_sizes)
-        batches = iter(
-            make_loader(
-                self.data,
-                self.epochs.onward(state.epoch, state.batch),
-                collate,
-                self.config.train.num_workers,
-                pin_memory=self.model.device.type == "cuda",
-            )
+        loader = make_loader(
+            self.data,
+            self.epochs.onward(state.epoch, state.batch),
+            collate,
+            self.config.train.num_workers,
+            pin_memory=self.model.device.type == "cuda",
         )
         started = time.monotonic() - state.seconds
-        with deferred_signals(signals.append):
+        with deferred_signals(signals.append), iterating(loader) as batches:
             while not (self.done or self.interrupted):
                 rate = self.optimizer.rate(state.updates + 1)
                 loss = self.step(next(batches))

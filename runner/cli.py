@@ -1,5 +1,6 @@
 """The two command lines: `graphscribe`, and `run_exp.py` with the original's flags."""
 
+import io
 import logging
 import os
 import re
@@ -128,6 +129,8 @@ def _execute(args: Namespace) -> int:
         print("error:", " ".join(str(message).splitlines()), file=sys.stderr)
         return status
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can spell Erdős.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with log_to_console(args.log_level):
         if args.comment:
             log.info("comment: %s", args.comment)
@@ -141,6 +144,10 @@ def _execute(args: Namespace) -> int:
             return 141
         except OSError as error:
             return fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
+        except (MemoryError, RuntimeError) as error:  # torch's allocators raise the latter.
+            if isinstance(error, RuntimeError) and "tried to allocate" not in str(error).lower():
+                raise
+            return fail("out of memory; use a smaller model or batch, or more passes", 1)
         except Interrupted as stop:
             return fail(stop, 128 + stop.number)
         except KeyboardInterrupt:

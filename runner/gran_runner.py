@@ -1,6 +1,7 @@
 """The Runner for generators: it draws samples while it trains, and scores them afterwards."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from graphscribe.dataset.splits import describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.runner.base import Runner
 from graphscribe.runner.hooks import Hook
+from graphscribe.runner.resume import warn_of_other_data
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.trained import Located, load_generator, sample
 from graphscribe.utils.batching import Loss
@@ -57,6 +59,8 @@ class GranRunner(Runner):
         folder.mkdir(parents=True, exist_ok=True)
         with log_to_folder(folder):
             describe_split(split, config.dataset)
+            if located.snapshot:
+                warn_of_other_data(located.snapshot, split.train)
             if model:
                 samples = list(sample(model, test.num_test_gen, config.seed, test.batch_size))
             else:
@@ -78,6 +82,9 @@ class GranRunner(Runner):
                 test.validity or (name if name in VALIDITY else None),
             )
             write_text(folder / "metrics.json", to_json(report, indent=1) + "\n")
+            for path in folder.iterdir():  # Pictures of an earlier test would mislead.
+                if re.fullmatch(r"(comparison|samples|train_graphs)(_\d+)?\.png", path.name):
+                    path.unlink()
             if test.is_vis:
                 _draw(folder, samples, split.train, test)
             log.info("scores, samples and pictures of %s are in %s", report["model"], folder)
@@ -122,7 +129,5 @@ def _draw(folder: Path, samples: list[Graph], train: list[Graph], test: EasyDict
     draw_sheet(folder / "comparison.png", panels, style)
     for stem, (title, graphs) in zip(("train_graphs", "samples"), panels.items(), strict=True):
         draw_sheet(folder / f"{stem}.png", {title: graphs}, style)
-        for stale in folder.glob(f"{stem}_[0-9][0-9][0-9].png"):
-            stale.unlink()
         for index, graph in enumerate([] if test.is_single_plot else graphs):
             draw_sheet(folder / f"{stem}_{index:03d}.png", {"": [graph]}, style)

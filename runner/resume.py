@@ -1,5 +1,7 @@
 """Where a training writes, and which snapshot it starts from."""
 
+import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +11,10 @@ from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.state import TrainState
+from graphscribe.utils.graph import Graph
 from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot
+
+log = logging.getLogger(__name__)
 
 # Weights can fit and still mean something else once one of these has changed.
 _FIXED = ("model.", "dataset.node_order")
@@ -27,7 +32,7 @@ def find_start(config: EasyDict) -> Start:
     if train.auto_resume and folder.snapshots():
         path = folder.snapshot("last")
     elif train.is_resume:
-        earlier = RunFolder(Path(train.resume_dir or config.run_dir).expanduser())
+        earlier = RunFolder(Path(train.resume_dir or config.run_dir))
         path = earlier.path / train.resume_model if train.resume_model else earlier.snapshot("last")
         if not config.run_dir or folder.path.resolve() == earlier.path.resolve():
             folder = earlier
@@ -61,3 +66,30 @@ def resumed_state(snapshot: Snapshot, batches_per_epoch: int) -> TrainState:
         return TrainState(**snapshot["progress"])
     epoch = int(snapshot.get("step", 0))
     return TrainState(epoch=epoch, updates=epoch * batches_per_epoch)
+
+
+def warn_of_other_data(snapshot: Snapshot, train: Sequence[Graph]) -> None:
+    if not is_original(snapshot) and snapshot["sizes"] != [graph.num_nodes for graph in train]:
+        log.warning(
+            "the data or its split has changed since this model was trained, so it may have seen "
+            "graphs that are now dev or test graphs"
+        )
+
+
+def loss_to_beat(folder: RunFolder, config: EasyDict) -> float | None:
+    """That of the best snapshot on disk, if it is the same loss on the same data."""
+    best = load_snapshot(folder.best) if folder.best.exists() else None
+    if best is None or is_original(best):
+        return None
+    ours, theirs = flatten(config), flatten(best["config"])
+    keys = ["model.loss", "dataset.name", "dataset.split", "dataset.split_seed"]
+    return best["progress"]["best_loss"] if all(ours[k] == theirs[k] for k in keys) else None
+
+
+def keep_later_progress(folder: RunFolder, state: TrainState) -> None:
+    """Resuming an earlier snapshot must not cost the run its latest one."""
+    if folder.last.exists():
+        updates = load_snapshot(folder.last).get("progress", {}).get("updates", 0)
+        if updates > state.updates:
+            kept = folder.last.replace(folder.path / f"model_abandoned_at_step_{updates}.pth")
+            log.warning("going back from step %d; its snapshot is now %s", updates, kept.name)

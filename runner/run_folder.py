@@ -25,14 +25,17 @@ def portable(config: EasyDict) -> EasyDict:
     """The config as it is stored: it starts a new run, and finds its data from anywhere."""
     stored = EasyDict(to_plain(config))
     stored.run_dir = stored.train.resume_dir = stored.train.resume_model = None
+    stored.test.test_model_dir = stored.test.test_model_name = None
     stored.train.is_resume = stored.train.auto_resume = False
-    stored.dataset.data_path = str(Path(config.dataset.data_path).expanduser().resolve())
+    stored.dataset.data_path = str(Path(config.dataset.data_path).resolve())
     return stored
 
 
 def training_settings(config: EasyDict) -> dict[str, Any]:
     flat = flatten(portable(config))
     del flat["model.temperature"]
+    flat["model.loss"] = config.model.loss or "likelihood"
+    flat["dataset.data_path"] = str(Path(config.dataset.data_path))  # So that a project can move
     return {k: v for k, v in flat.items() if k.startswith(("seed", "dataset.", "model.", "train."))}
 
 
@@ -44,10 +47,10 @@ class RunFolder:
     def named_by(cls, config: EasyDict) -> "RunFolder":
         """`run_dir`, or a new name in `exp_dir`. Nothing is created yet."""
         if config.run_dir:
-            return cls(Path(config.run_dir).expanduser())
+            return cls(Path(config.run_dir))
         data = re.sub(r"[^\w.-]+", "_", config.dataset.name)
         name = f"{config.model.name}_{data}_{time.strftime('%Y-%b-%d-%H-%M-%S')}_{os.getpid()}"
-        path = Path(config.exp_dir).expanduser() / name
+        path = Path(config.exp_dir) / name
         while path.exists():
             path = path.with_name(f"{path.name}+")
         return cls(path)
@@ -82,6 +85,13 @@ class RunFolder:
             return {}
         return marker if isinstance(marker, dict) and "settings" in marker else {}
 
+    def route_to(self, path: Path) -> str:
+        """Relative, so that it still holds when the project's folder is moved or renamed."""
+        try:
+            return os.path.relpath(path.resolve(), self.path.resolve())
+        except ValueError:  # Another drive
+            return str(path.resolve())
+
     def begin(self, config: EasyDict, source: Path | None) -> None:
         """Write the config and mark the run unfinished. A resumed run keeps its first config."""
         path = self.path / "config.yaml"
@@ -93,7 +103,7 @@ class RunFolder:
         first = self.marker().get("source") if self.snapshots() else None
         marker = {
             "format_version": FORMAT_VERSION,
-            "source": first or (source and str(source.resolve())),
+            "source": first or (source and self.route_to(source)),
             "settings": training_settings(config),
             "snapshot": config.test.snapshot,
             "finished": None,
@@ -113,13 +123,13 @@ def newest_run(config: EasyDict, source: Path, overridden: Collection[str]) -> R
     wanted = training_settings(config)
     required = {"dataset.name", "model.name", *overridden} - {"seed"}
     candidates = []
-    for path in Path(config.exp_dir).expanduser().glob("*/run.json"):
+    for path in Path(config.exp_dir).glob("*/run.json"):
         marker = RunFolder(path.parent).marker()
         if not marker.get("finished"):
             continue
         theirs = marker["settings"]
         differing = [key for key, value in wanted.items() if theirs.get(key, value) != value]
-        same_file = marker.get("source") == str(source.resolve())
+        same_file = marker.get("source") == RunFolder(path.parent).route_to(source)
         if not differing or (same_file and required.isdisjoint(differing)):
             changes = ", ".join(f"{key}={theirs[key]}" for key in differing)
             candidates.append((not differing, marker["finished"], path.parent, changes))

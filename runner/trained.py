@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +17,16 @@ from graphscribe.dataset.splits import load_split
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
 from graphscribe.runner.resume import require_same_model
-from graphscribe.runner.run_folder import RunFolder, newest_run
+from graphscribe.runner.run_folder import RunFolder, newest_run, training_settings
 from graphscribe.utils.devices import choose_devices
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, load_weights
 
 log = logging.getLogger(__name__)
+
+# Every config of the original names a download in this folder. A user's own run comes first.
+PRETRAINED = "snapshot_model"
 
 
 class Located(NamedTuple):
@@ -51,7 +54,10 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
     if model.is_dir():
         recorded = RunFolder(model).marker().get("snapshot", "best")
         which = given.test.snapshot if given else split_overrides(overrides).get("test.snapshot")
-        path = RunFolder(model).snapshot(which or recorded)
+        name = split_overrides(overrides).get("test.test_model_name", "")
+        path = (
+            model / name if name.endswith(".pth") else RunFolder(model).snapshot(which or recorded)
+        )
     snapshot = load_snapshot(path)
     if is_original(snapshot):
         if given is None:
@@ -61,39 +67,44 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
     if given:
         tree |= {key: given[key] for key in ("test", "use_gpu", "device", "exp_dir", "run_dir")}
         tree["model"] = tree["model"] | {"temperature": given.model.temperature}
+        if not Path(tree["dataset"]["data_path"]).exists():  # The data has moved.
+            tree["dataset"] = tree["dataset"] | {"data_path": given.dataset.data_path}
     config = make_config(tree, overrides, str(path), quiet=True)
     require_same_model(config, snapshot, path)
     return Located(config, path, snapshot)
 
 
-def _named_by(config: EasyDict, source: Path, overridden: dict[str, str]) -> Path | None:
-    """The snapshot that `test.*` names, else the run in `run_dir`, else this config's own run."""
+def _named_by(config: EasyDict, source: Path, overridden: Collection[str]) -> Path | None:
+    """The snapshot or run that a config stands for. docs/running.md lists the rules."""
     test, named = config.test, None
     if test.test_model_dir or test.test_model_name:
-        folder = Path(test.test_model_dir or config.run_dir or ".").expanduser()
-        named = folder / (test.test_model_name or "")
-    insisted = overridden.keys() & {"test.test_model_dir", "test.test_model_name"}
-    if config.run_dir and not insisted and RunFolder.named_by(config).snapshots():
-        return RunFolder.named_by(config).path
-    if named:
-        for path in (named, source.parent / named):
-            if path.exists():
-                return path
-        if insisted:
-            return named
+        named = Path(test.test_model_dir or config.run_dir or ".") / (test.test_model_name or "")
+        if not named.exists() and (source.parent / named).exists():
+            named = source.parent / named
+    if {"test.test_model_dir", "test.test_model_name"}.intersection(overridden) and named:
+        return named
+    if config.run_dir and RunFolder.named_by(config).snapshots():
+        return Path(config.run_dir)
+    there = named if named and named.exists() else None
+    if there and (config.run_dir or test.test_model_dir != PRETRAINED):
+        log.info("test.test_model_dir and test.test_model_name name %s", there)
+        return there
     if config.run_dir:
-        return None if test.is_test_ER else RunFolder.named_by(config).path
+        return None if test.is_test_ER else Path(config.run_dir)
+
     beside = RunFolder(source.parent)
-    run = beside if beside.marker() else newest_run(config, source, overridden)
-    if run is None and not test.is_test_ER:
+    run = beside if beside.marker() else None
+    if not run or training_settings(config).keys() & set(overridden) - {"seed"}:
+        run = newest_run(config, source, overridden) or run
+    if not (run or there or test.is_test_ER):
         also = f", and no snapshot {named}" if named else ""
         raise InputError(
             f"{source}: no finished run with these settings in {config.exp_dir}{also}; train "
             "first, or name a run with run_dir=FOLDER"
         )
     if run and named:
-        log.info("there is no %s, so the run is tested instead", named)
-    return run.path if run else None
+        log.info("testing that run, and not the config's %s", named)
+    return run.path if run else there
 
 
 def load_generator(located: Located) -> Generator:
@@ -107,7 +118,7 @@ def load_generator(located: Located) -> Generator:
         raise InputError(f"{path}: {config.model.name} does not generate graphs")
     load_weights(model, snapshot, path)
     log.info("model: %s (%s epochs)", path, snapshot.get("step", "unknown"))
-    return model.to(choose_devices(config)[0]).eval()
+    return model.to(choose_devices(config, most=1)[0]).eval()
 
 
 def sample(model: Generator, count: int, seed: int, batch_size: int) -> Iterator[Graph]:

@@ -60,6 +60,13 @@ def test_the_log_counts_leaked_test_graphs(caplog):
     assert "dev graphs from the training set" in caplog.text
 
 
+def test_a_data_path_that_goes_unused_is_reported(caplog):
+    load_split(dataset(name="grid"))
+    assert not caplog.text
+    load_split(dataset(name="grid", data_path="mistyped/MINE"))
+    assert "built-in grid set is used" in caplog.text
+
+
 def test_given_split_and_saving_it(tmp_path):
     settings = dataset(name="grid", split="given", data_path=tmp_path)
     write_graph6(tmp_path / "train.g6", [lattice(2, 2), lattice(2, 3)])

@@ -57,6 +57,38 @@ def test_test_finds_the_newest_finished_run_of_its_config(command, tiny, tmp_pat
     command("-c", tiny, "-t", "train.lr=0.3").assert_error("no finished run")
 
 
+def test_an_exact_match_beats_a_newer_trial_and_survives_a_move(
+    command, tiny, tmp_path, monkeypatch
+):
+    project = tmp_path / "project"
+    project.mkdir()
+    monkeypatch.chdir(project)
+    shutil.move(tmp_path / "small.g6", project)
+    Path("my.yaml").write_text(tiny.read_text().replace(f"{tmp_path}/", ""))
+    full, trial = (command("-c", "my.yaml", *more).out.strip() for more in ([], ["seed=1"]))
+    monkeypatch.chdir(project.rename(tmp_path / "renamed"))
+    assert command("-c", "my.yaml", "-t", "--json").json["folder"] == f"{full}/test"
+    shutil.rmtree(full)
+    assert command("-c", "my.yaml", "-t", "--json").json["folder"] == f"{trial}/test"
+
+
+def test_a_users_run_comes_before_the_originals_download(command, run, tiny):
+    shutil.copytree(run, "snapshot_model")
+    named = "test: {test_model_dir: snapshot_model, test_model_name: model_last.pth, "
+    tiny.write_text(tiny.read_text().replace("test: {", named))
+    assert command("-c", tiny, "-t", "--json").json["model"] == str(run / "model_best.pth")
+    shutil.rmtree(run)
+    assert command("-c", tiny, "-t", "--json").json["model"] == "snapshot_model/model_last.pth"
+
+
+def test_testing_again_with_other_settings(command, run):
+    assert "has changed" not in command("test", run, "test.is_vis=true").err
+    again = command("test", run, "dataset.split_seed=3", "test.test_model_name=model_last.pth")
+    assert "split has changed" in again.err
+    assert again.out.startswith(str(run / "model_last.pth"))
+    assert not list(run.glob("test/*.png"))
+
+
 def test_the_baseline_needs_no_model_and_overwrites_no_scores(command, tiny):
     alone = command("test", "-c", tiny, "test.is_test_ER=true", "--json").json
     assert alone["model"] == "Erdős-Rényi baseline"
@@ -104,6 +136,7 @@ def test_evaluate(command, tiny):
         ("dataset.data_path=empty.g6", ["empty.g6", "no graphs"]),
         ("model.max_num_nodes=10", ["model.max_num_nodes is 10", "nodes"]),
         ("run_dir=empty.g6/run", ["empty.g6"]),
+        ("dataset.data_path=~nobody-at-all/a.g6", ["~nobody-at-all", "no such file"]),
         ("stray", ["stray", "KEY=VALUE"]),
     ],
 )
@@ -147,7 +180,7 @@ def test_a_run_is_never_overwritten(command, run, tiny):
 
 
 def test_divergence_is_an_error(command, tiny):
-    result = command("-c", tiny, "-l", "ERROR", "train.optimizer=SGD", "train.lr=1e30")
+    result = command("-c", tiny, "-l", "ERROR", "train.optimizer=SGD", "train.lr=1e9")
     result.assert_error("diverged", "train.lr")
 
 

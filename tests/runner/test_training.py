@@ -1,7 +1,9 @@
 import json
+import multiprocessing
 import os
 import pickle
 import signal
+import time
 
 import pytest
 import torch
@@ -110,17 +112,41 @@ def test_resuming_an_earlier_snapshot_rewinds_the_records(build, tmp_path):
     assert read_stats(folder.path / "train_stats.p", 99)["train_step"] == list(range(1, 13))
 
 
-def test_a_signal_saves_and_stops(build):
+def test_going_back_keeps_the_best_and_the_latest_snapshot(build):
+    folder = build("a", "train.max_epoch=4", "train.snapshot_epoch=1").train()
+    best, last = folder.best.read_bytes(), folder.last.read_bytes()
+    resume = ["train.is_resume=true", "train.resume_model=model_snapshot_0000001.pth"]
+    build("a", *resume, "train.lr=1e-5").train()
+    assert folder.best.read_bytes() == best
+    assert (folder.path / "model_abandoned_at_step_16.pth").read_bytes() == last
+
+
+def test_another_loss_starts_a_new_contest_for_the_best_snapshot(build):
+    build("a", "model.loss=per_pair").train()
+    folder = build(
+        "a", "model.loss=likelihood", "train.auto_resume=true", "train.max_epoch=3"
+    ).train()
+    assert torch.load(folder.best, weights_only=True)["step"] == 3
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_signal_to_every_process_saves_and_stops(build, workers):
     class Terminate(Hook):
         def after_step(self, loss, rate):
             if self.state.updates == 2:
-                os.kill(os.getpid(), signal.SIGTERM)
+                for process in (
+                    *multiprocessing.active_children(),
+                    multiprocessing.current_process(),
+                ):
+                    os.kill(process.pid, signal.SIGTERM)
+                time.sleep(0.2)  # Time enough for a worker to die, if it is going to
 
-    runner = build("b")
+    runner = build("b", f"train.num_workers={workers}")
     runner.hooks = lambda: [*GranRunner.hooks(runner), Terminate(runner)]
     with pytest.raises(Interrupted, match="stopped after step"):
         runner.train()
     assert not runner.folder.marker()["finished"]
+    assert not multiprocessing.active_children()
     assert_identical(build("b", "train.auto_resume=true").train(), build("a").train())
 
 

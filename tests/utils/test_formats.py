@@ -95,6 +95,8 @@ def test_bad_graph6(tmp_path, text, message):
         ({"A": "1, 2\n1, 7\n"}, r"X_A.txt, line 2: this edge joins two graphs"),
         ({"graph_indicator": None}, r"needs one NAME_graph_indicator.txt, found none"),
         ({"graph_labels": "1\n"}, r"X_graph_labels.txt: expected 2 labels, found 1"),
+        ({"A": "1, 2\nnan, 2\n"}, r"X_A.txt, line 2: expected two node ids"),
+        ({"A": ""}, r"X_A.txt: holds no edges"),
         (dict.fromkeys(TU, ""), r"holds no graphs"),
     ],
 )
@@ -116,6 +118,11 @@ def test_unreadable_text(tmp_path, data, message):
     (tmp_path / "a").write_bytes(data)
     with pytest.raises(InputError, match=message):
         read_text(tmp_path / "a", 100)
+
+
+def test_tu_ids_may_be_written_as_floats(tmp_path):
+    first, _ = read_graphs(write_tu(tmp_path, A="1.0e+00;3.0\n"))
+    assert key(first) == (4, ((0, 2),))
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

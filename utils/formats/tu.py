@@ -1,5 +1,6 @@
 """TU folders: `NAME_A.txt` lists the edges, and `NAME_graph_indicator.txt` each node's graph."""
 
+import contextlib
 import io
 import logging
 import re
@@ -29,6 +30,8 @@ def read_tu(folder: Path, drop_isolated_nodes: bool = False) -> list[Graph]:
     """
     edge_file, owner_file = _required(folder, "A"), _required(folder, "graph_indicator")
     edges, owners = _read_table(edge_file, 2) - 1, _read_table(owner_file, 1)[:, 0]
+    if len(owners) and not len(edges):
+        raise InputError(f"{edge_file}: holds no edges")
     ids, owners = np.unique(owners, return_inverse=True)
     if (bad := np.flatnonzero(((edges < 0) | (edges >= len(owners))).any(1))).size:
         raise InputError(
@@ -99,18 +102,22 @@ def _read_table(path: Path, columns: int) -> np.ndarray:
     text = read_text(path, MAX_FILE_BYTES).translate(_SEPARATORS)
     if not next(_rows(text), None):
         return np.zeros((0, columns), np.int64)
-    try:
-        table = np.loadtxt(io.StringIO(text), np.int64, ndmin=2)
-        if table.shape[1] == columns:
-            return table
-    except (ValueError, OverflowError):
-        pass
+    with contextlib.suppress(ValueError):
+        table = np.loadtxt(io.StringIO(text), ndmin=2)  # As floats: numpy writes 1 as 1.0e+00.
+        if table.shape[1] == columns and _whole(table):
+            return table.astype(np.int64)
     expected = "two node ids" if columns == 2 else "one whole number"
     for number, cells in _rows(text):
-        if len(cells) != columns or not all(re.fullmatch(r"[-+]?[0-9]{1,18}", c) for c in cells):
-            found = " ".join(cells)[:40]
-            raise InputError(f"{path}, line {number}: expected {expected}, found {found!r}")
+        with contextlib.suppress(ValueError):
+            if len(cells) == columns and all(c.isascii() and _whole(float(c)) for c in cells):
+                continue
+        found = " ".join(cells)[:40]
+        raise InputError(f"{path}, line {number}: expected {expected}, found {found!r}")
     raise InputError(f"{path}: expected {expected} on each line")
+
+
+def _whole(values: np.ndarray | float) -> bool:
+    return bool(np.all((np.abs(values) < 2**53) & (values == np.floor(values))))
 
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
