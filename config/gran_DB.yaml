@@ -14,9 +14,9 @@ model:
   name: GRANMixtureBernoulli
   hidden_dim: 32
   attention_dim: 32
-  num_GNN_layers: 4
+  num_GNN_layers: 3
   num_mix_component: 20
-  context_window: 160
+  context_window: 192
   relative_rows: true
   learned_stop: false
 train:
@@ -27,12 +27,15 @@ train:
   warmup_steps: 200
   clip_grad_norm: 1.0
   batch_size: 5
-  max_epoch: 600
+  max_epoch: 2000
   lr_decay: 0.3
-  lr_decay_epoch: [360, 480, 560]
+  lr_decay_epoch: [1300, 1650, 1870]
   display_iter: 500
-  valid_epoch: 50
-  snapshot_epoch: 300
+  valid_epoch: 100
+  snapshot_epoch: 1000
+  num_samples: 4
 test:
   num_test_gen: 9
-  batch_size: 100
+  batch_size: 9
+  num_vis: 6
+  vis_num_row: 3

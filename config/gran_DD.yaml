@@ -18,21 +18,21 @@ model:
   num_mix_component: 20
   context_window: 96
   relative_rows: true
-  learned_stop: false
+  learned_stop: false  # Nothing in the window shows where a protein ends.
 train:
   optimizer: AdamW
-  lr: 3.0e-3
+  lr: 2.0e-3
   beta2: 0.98
   wd: 0.01
   warmup_steps: 200
   clip_grad_norm: 1.0
   batch_size: 8
-  max_epoch: 60
+  max_epoch: 280
   lr_decay: 0.3
-  lr_decay_epoch: [36, 48, 56]
+  lr_decay_epoch: [160, 220, 255, 272]
   display_iter: 500
-  valid_epoch: 4
-  snapshot_epoch: 20
+  valid_epoch: 10
+  snapshot_epoch: 70
 test:
   num_test_gen: 184
   batch_size: 100

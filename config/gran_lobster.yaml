@@ -13,25 +13,26 @@ model:
   name: GRANMixtureBernoulli
   hidden_dim: 32
   attention_dim: 32
-  num_GNN_layers: 4
-  num_mix_component: 4
-  context_window: 16
+  num_GNN_layers: 6
+  num_mix_component: 32
+  context_window: 12
   relative_rows: true
-  learned_stop: false
+  learned_stop: true
 train:
   optimizer: AdamW
-  lr: 3.0e-3
+  lr: 1.0e-3
   beta2: 0.98
   wd: 0.01
   warmup_steps: 200
   clip_grad_norm: 1.0
   batch_size: 5
-  max_epoch: 300
+  max_epoch: 1000
   lr_decay: 0.3
-  lr_decay_epoch: [180, 240, 280]
+  lr_decay_epoch: [600, 800, 900, 960]
   display_iter: 500
-  valid_epoch: 20
-  snapshot_epoch: 100
+  valid_epoch: 100
+  snapshot_epoch: 250
 test:
+  snapshot: last  # Ten dev graphs are too few to choose by.
   num_test_gen: 100
   batch_size: 100
