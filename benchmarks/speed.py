@@ -106,7 +106,7 @@ def sample() -> bool:
     model, config = runner.model.eval(), runner.config
     # Cost follows the number of edges. An untrained model links half of all pairs, so set its
     # bias to give rows about as many links as a grid's.
-    torch.nn.init.constant_(model.get_parameter("output_theta.4.bias"), -4.3)
+    torch.nn.init.constant_(model.get_parameter("output_theta.4.bias"), -3.9)
     reference = PlainGran(model.state_dict(), config.model)
     model.sample(1, np.random.default_rng(0))
     ours, graphs = timed(model.sample, SAMPLES, np.random.default_rng(1))

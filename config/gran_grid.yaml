@@ -34,8 +34,7 @@ train:
   valid_epoch: 50
   snapshot_epoch: 100
 test:
-  # The dev loss rises once the model has learned which side lengths the training set has, while
-  # its samples go on improving.
+  # The dev loss is lowest in mid-training, but far more of the last snapshot's samples are grids.
   snapshot: last
   num_test_gen: 100
   batch_size: 100

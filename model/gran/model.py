@@ -48,10 +48,12 @@ class GRANMixtureBernoulli(Network):
     def review(self, graphs: Sequence[Graph]) -> None:
         edges = sum(graph.num_edges for graph in graphs)
         if lost := edges - len(Rows.of(graphs, self.plan).columns):
+            short_edges = self.dataset.node_order == "cuthill_mckee"
             log.warning(
                 "%d of %d training edges (%.2f%%) reach past model.context_window=%d and are left "
-                "out; a wider window or dataset.node_order=cuthill_mckee keeps more",
+                "out; a wider window%s keeps more",
                 *(lost, edges, 100 * lost / edges, self.plan.window),
+                "" if short_edges else " or dataset.node_order=cuthill_mckee",
             )
 
     def collate(self, training: bool) -> GranCollate:
