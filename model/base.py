@@ -1,5 +1,6 @@
 """What the runner asks of a model."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -41,8 +42,10 @@ class Model(nn.Module, ABC):
 
 class Generator(Model):
     @abstractmethod
-    def sample(self, count: int, rng: np.random.Generator) -> list[Graph]:
-        """New graphs, drawn together."""
+    def sample(
+        self, count: int, rng: np.random.Generator, deadline: float = math.inf
+    ) -> list[Graph]:
+        """New graphs, drawn together. Once `time.monotonic()` passes `deadline`, as they stand."""
 
     @abstractmethod
     def log_likelihood(self, graph: Graph) -> float:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,6 +30,8 @@ from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original
 
 log = logging.getLogger(__name__)
+
+MIN_SHEET_SECONDS = 10
 
 
 class GranRunner(Runner):
@@ -99,11 +102,14 @@ class SampleSheets(Hook):
         if not count or not self.due(self.train.sample_epoch or self.train.snapshot_epoch):
             return
         runner.model.eval()
-        samples = list(sample(runner.model, count, config.seed, config.test.batch_size))
+        # A barely trained model draws dense graphs, which at a thousand nodes takes hours.
+        deadline = time.monotonic() + max(MIN_SHEET_SECONDS, self.state.seconds / 10)
+        samples = runner.model.sample(count, stream(config.seed, Stream.SAMPLE), deadline)
+        unfinished = " (cut short)" if time.monotonic() > deadline else ""
         runner.model.train()
         panels = {
             "Training graphs": _spread(runner.split.train, count),
-            f"Samples at step {self.state.updates}": samples,
+            f"Samples at step {self.state.updates}{unfinished}": samples,
         }
         path = runner.folder.path / "samples" / f"step_{self.state.updates:08d}.png"
         draw_sheet(path, panels, Style.from_config(config.test))

@@ -72,3 +72,15 @@ def test_the_docs_name_only_real_files_and_keys():
             assert (page.parent / link).exists(), f"{page.name}: {link}"
         for key in re.findall(r"[ `']((?:dataset|model|train|test)\.[a-zA-Z_]+)[`=]", text):
             assert key in keys, f"{page.name}: {key}"
+
+
+def test_the_readmes_commands_work(command, tiny, tmp_path):
+    shutil.copy(tmp_path / "small.g6", "mine.g6")
+    text = (ROOT / "README.md").read_text("utf-8")
+    lines = re.findall(r"^    (?:graphscribe|python run_exp\.py) (.*)", text, re.MULTILINE)
+    assert len(lines) == 7
+    brief = ["train.max_steps=2", "train.num_samples=0", "test.num_test_gen=2", "test.num_vis=1"]
+    for line in lines:
+        result = command(*line.split(), *([] if line.startswith("evaluate") else brief))
+        assert result.status == 0, f"{line}: {result.err}"
+    assert Path("new.png").exists() and list(Path("exp/GRAN").glob("*/test/comparison.png"))

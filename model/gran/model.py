@@ -108,9 +108,11 @@ class GRANMixtureBernoulli(Network):
         return math.log(count / len(self.sizes)) if count else -math.inf
 
     @torch.no_grad()
-    def sample(self, count: int, rng: np.random.Generator) -> list[Graph]:
+    def sample(
+        self, count: int, rng: np.random.Generator, deadline: float = math.inf
+    ) -> list[Graph]:
         def predict(batch: PrefixBatch) -> Logits:
             return self.logits(to_device(batch, self.device))
 
         sizes = rng.choice([self.plan.max_nodes] if self.plan.learned_stop else self.sizes, count)
-        return grow(predict, self.plan, sizes, self.temperature, rng)
+        return grow(predict, self.plan, sizes, self.temperature, rng, deadline)

@@ -1,5 +1,6 @@
 """Grow a batch of graphs step by step. A finished graph leaves the batch."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -20,8 +21,9 @@ def grow(
     max_sizes: np.ndarray,
     temperature: float,
     rng: np.random.Generator,
+    deadline: float,
 ) -> list[Graph]:
-    """One graph per entry of `max_sizes`. Only a learned stop ends a graph before that size."""
+    """One graph per entry of `max_sizes`. A learned stop or the deadline ends it sooner."""
 
     def tempered(logits: Tensor) -> np.ndarray:
         values = logits.cpu().numpy().astype(np.float64)
@@ -34,6 +36,8 @@ def grow(
     starts, ends = np.zeros((2, sizes.sum()), np.int64)
     columns = np.zeros(0, np.int64)
     for step in range(0, plan.last_step + 1, plan.stride):
+        if step and time.monotonic() > deadline:
+            sizes = np.minimum(sizes, step)
         live = np.flatnonzero(sizes > step)
         if not len(live):
             break

@@ -144,6 +144,13 @@ def test_the_baseline_sampler_draws_from_the_same_distribution():
     assert_frequencies(list(map(from_dense, matrices)), probabilities(model))
 
 
+def test_a_deadline_returns_the_graphs_as_they_stand():
+    _, model = small_gran([9], block_size=3, sample_stride=3)
+    whole = model.sample(5, np.random.default_rng(0))
+    cut = model.sample(5, np.random.default_rng(0), deadline=0)
+    assert list(map(key, cut)) == [key(graph.subgraph(np.arange(3))) for graph in whole]
+
+
 def test_temperature_divides_every_logit():
     _, cooled = small_gran([4], temperature=0.5, **FAST)
     _, doubled = small_gran([4], **FAST)
