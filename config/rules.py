@@ -24,9 +24,9 @@ def fill_in(config: EasyDict) -> None:
         config.dataset.split = "original" if original else "shuffled"
 
 
-def whole_batch(config: EasyDict) -> int:
-    """Graphs per update over all devices. Listed GPUs count even when the CPU stands in."""
-    return int(config.train.batch_size * len(config.gpus or [0]))
+def even_chunks(config: EasyDict) -> list[int]:
+    """The whole batch, as each device's part. Listed GPUs count even when the CPU stands in."""
+    return [config.train.batch_size] * len(config.gpus or [0])
 
 
 def conflicts(config: EasyDict) -> Iterator[str]:
@@ -35,10 +35,11 @@ def conflicts(config: EasyDict) -> Iterator[str]:
         yield f"device must be cpu, cuda or cuda:N, not {config.device!r}"
     if config.gpus and len(set(config.gpus)) < len(config.gpus):
         yield f"gpus lists a GPU twice: {config.gpus}"
-    if train.chunk_sizes is not None and sum(train.chunk_sizes) != whole_batch(config):
+    whole_batch = sum(even_chunks(config))
+    if train.chunk_sizes is not None and sum(train.chunk_sizes) != whole_batch:
         yield (
             f"train.chunk_sizes sums to {sum(train.chunk_sizes)}, but the whole batch "
-            f"(train.batch_size for each of gpus) is {whole_batch(config)}"
+            f"(train.batch_size for each of gpus) is {whole_batch}"
         )
     if train.is_resume and not (train.resume_dir or config.run_dir):
         yield "train.is_resume needs train.resume_dir, the run folder to continue"

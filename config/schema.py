@@ -4,6 +4,7 @@ from graphscribe.config.field import Field
 
 ORIGINAL_DATA_SETS = ("grid", "lobster", "DD", "FIRSTMM_DB")
 VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected")
+DEFAULT_LOSS = "likelihood"  # What `model.loss: null` means for a new run
 MAX_SEED = 2**63 - 1
 
 # What each value of `dataset.node_order` stands for.

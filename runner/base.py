@@ -11,6 +11,7 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import to_plain
+from graphscribe.config.rules import even_chunks
 from graphscribe.dataset.loader import (
     ChunkedCollate,
     Epochs,
@@ -64,7 +65,7 @@ class Runner:
         self.parallel = ChunkedDataParallel(self.model, choose_devices(config))
         self.optimizer = Optimizer(self.model, train)
 
-        self.chunk_sizes = train.chunk_sizes or [train.batch_size] * len(config.gpus or [0])
+        self.chunk_sizes = train.chunk_sizes or even_chunks(config)
         self.epochs = Epochs(len(sizes), sum(self.chunk_sizes), train.shuffle, config.seed)
         dev = [graph for graph in self.split.dev if self.model.accepts(graph)]
         self.data = GRANData(self.split.train, config.dataset.node_order, config.seed)
@@ -112,7 +113,8 @@ class Runner:
         with ExitStack() as stack:
             stack.enter_context(log_to_folder(self.folder.path))
             self.introduce()
-            keep_later_progress(self.folder, self.state)
+            if self.resumed_from != self.folder.last:
+                keep_later_progress(self.folder, self.state)
             recorder = Recorder(self.folder.path, self.state.updates, earlier)
             self.recorder = stack.enter_context(closing(recorder))
             self.loop([stack.enter_context(closing(hook)) for hook in self.hooks()])

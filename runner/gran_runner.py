@@ -10,6 +10,7 @@ import numpy as np
 from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
+from graphscribe.config.schema import DEFAULT_LOSS
 from graphscribe.dataset.splits import describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.runner.base import Runner
@@ -41,7 +42,7 @@ class GranRunner(Runner):
         model = self.config.model
         if model.loss is None:  # A resumed run keeps the loss that its optimizer state belongs to.
             if snapshot is None:
-                model.loss = "likelihood"
+                model.loss = DEFAULT_LOSS
             elif is_original(snapshot):
                 model.loss = "per_pair"
             else:

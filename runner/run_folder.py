@@ -14,6 +14,7 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten, to_plain, to_yaml
+from graphscribe.config.schema import DEFAULT_LOSS
 from graphscribe.utils.files import to_json, write_text
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ def portable(config: EasyDict) -> EasyDict:
 def training_settings(config: EasyDict) -> dict[str, Any]:
     flat = flatten(portable(config))
     del flat["model.temperature"]
-    flat["model.loss"] = config.model.loss or "likelihood"
+    flat["model.loss"] = config.model.loss or DEFAULT_LOSS
     flat["dataset.data_path"] = str(Path(config.dataset.data_path))  # So that a project can move
     return {k: v for k, v in flat.items() if k.startswith(("seed", "dataset.", "model.", "train."))}
 
