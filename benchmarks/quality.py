@@ -15,6 +15,8 @@ Report = dict[str, Any]
 
 # The paper's grid scores, as thresholds: its split is not ours.
 GRID_MMD = {"degree": 8.2e-4, "clustering": 3.8e-3, "orbit": 1.6e-3, "spectral": 1.6e-2}
+# GraphRNN's, which the transformer is held to
+TRANSFORMER_MMD = {"degree": 1.12e-2, "orbit": 1.03e-3}
 
 
 def run(*words: str) -> tuple[float, Report]:
@@ -39,6 +41,9 @@ def meets_targets(recipe: str, overrides: list[str]) -> bool:
     mmd = report["mmd"]
     if recipe == "gran_grid":
         return training <= 10 and report["valid"] >= 0.8 and all(mmd[k] <= GRID_MMD[k] for k in mmd)
+    if recipe == "transformer_grid":
+        close = all(mmd[name] < limit for name, limit in TRANSFORMER_MMD.items())
+        return training <= 10 and report["valid"] >= 0.5 and close
     if recipe == "gran_DD":
         return training + testing <= 20 and all(mmd[k] < baseline["mmd"][k] for k in mmd)
     return True

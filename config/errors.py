@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A bad config, file or argument. The command line prints it as one line and exits with 2."""
 
 
+class Diverged(InputError):
+    """The settings have led to numbers that are not finite."""
+
+
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """` (did you mean x?)`, or nothing if no choice is close."""
     by_lower = {choice.lower(): choice for choice in choices}

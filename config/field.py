@@ -1,6 +1,7 @@
 """One config key: its type, range, default and meaning."""
 
 import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,16 +18,20 @@ class Field:
     least: float | None = None
     above: float | None = None
     most: float | None = None
-    choices: tuple[str, ...] = ()
+    choices: Collection[str] = ()
     many: bool = False  # A list of such values
     unused: bool = False  # Accepted for the original's configs, and never read
+    nullable: bool = False  # May be null although its default is not
+    form: Callable[[Any], object] | None = None  # Raises ValueError for a malformed value
 
     def check(self, value: Any) -> Any:
         """The value as its proper type, or a ValueError that says what was expected."""
-        if value is None and self.default is None:
+        if value is None and (self.default is None or self.nullable):
             return None
         if not self.many:
             return self._check_one(value)
+        if self.kind is str and isinstance(value, str):
+            value = [value]
         if not isinstance(value, list):
             raise ValueError(f"must be a list such as [1, 2], not {_show(value)}")
         return [self._check_one(item) for item in value]
@@ -46,6 +51,8 @@ class Field:
             raise ValueError(f"must be above {self.above}, not {value}")
         if self.most is not None and value > self.most:
             raise ValueError(f"must be at most {self.most}, not {value}")
+        if self.form:
+            self.form(value)
         return value
 
 

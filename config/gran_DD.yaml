@@ -28,6 +28,7 @@ train:
   clip_grad_norm: 1.0
   batch_size: 8
   max_epoch: 280
+  lr_schedule: fitted
   lr_decay: 0.3
   lr_decay_epoch: [160, 220, 255, 272]
   display_iter: 500

@@ -28,6 +28,7 @@ train:
   clip_grad_norm: 1.0
   batch_size: 5
   max_epoch: 700
+  lr_schedule: fitted
   lr_decay: 0.3
   lr_decay_epoch: [400, 530, 620, 670]
   display_iter: 500

@@ -27,6 +27,7 @@ train:
   clip_grad_norm: 1.0
   batch_size: 5
   max_epoch: 1000
+  lr_schedule: fitted
   lr_decay: 0.3
   lr_decay_epoch: [600, 800, 900, 960]
   display_iter: 500

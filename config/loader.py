@@ -11,6 +11,7 @@ from easydict import EasyDict
 from graphscribe.config import rules, schema
 from graphscribe.config.errors import InputError, did_you_mean
 from graphscribe.config.field import Field
+from graphscribe.config.plugins import import_plugin
 from graphscribe.config.text import read_text
 
 log = logging.getLogger(__name__)
@@ -34,12 +35,12 @@ def find_config(name: str | Path) -> Path:
     raise InputError(f"{name}: no such config file or recipe{did_you_mean(short, shipped)}")
 
 
-def load_config(name: str | Path, overrides: Sequence[str] = ()) -> EasyDict:
+def load_config(name: str | Path, overrides: Sequence[str] = (), quiet: bool = False) -> EasyDict:
     path = find_config(name)
     tree = _parse(read_text(path, MAX_BYTES), str(path))
     if not isinstance(tree, dict):
         raise InputError(f"{path}: expected `key: value` lines, as in config/gran_grid.yaml")
-    return make_config(tree, overrides, str(path))
+    return make_config(tree, overrides, str(path), quiet)
 
 
 def make_config(
@@ -50,7 +51,7 @@ def make_config(
 ) -> EasyDict:
     """Validate nested settings and fill in the defaults. `source` is for messages.
 
-    Unless `quiet`, the log names any keys that have no effect.
+    Unless `quiet`, the log names any keys that have no effect. This runs the files in `plugins`.
     """
     given = {key: (value, source) for key, value in flatten(tree, source).items()}
     given |= {key: (text, "command line") for key, text in split_overrides(overrides).items()}
@@ -61,7 +62,8 @@ def make_config(
         value, where = given[key]
         if where != source:
             # A folder called 2024 or "a: b" is still text.
-            is_text = field.kind is str and value not in ("", "null")
+            is_list = field.many and value.startswith("[")
+            is_text = field.kind is str and value not in ("", "null") and not is_list
             value = value if is_text else _parse(value, f"{where}, {key}")
         elif field.kind is str and type(value) is int:
             value = str(value)
@@ -70,6 +72,8 @@ def make_config(
         except ValueError as error:
             raise InputError(f"{where}: {key} {error}") from None
 
+    named = value_of("plugins", schema.TOP["plugins"])  # First, because they add keys and values
+    plugins = [str(import_plugin(name, Path(source).parent)) for name in named]
     fields = schema.fields(value_of("model.name", schema.MODEL_NAME))
     for key, (_, where) in given.items():
         if key not in fields:
@@ -80,6 +84,7 @@ def make_config(
         value = value_of(key, field)
         if not field.unused:
             (config[section] if section else config)[name] = value
+    config.plugins = plugins
     rules.fill_in(config)
     for conflict in rules.conflicts(config):
         raise InputError(f"{source}: {conflict}")

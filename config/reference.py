@@ -27,7 +27,8 @@ def _row(key: str, field: Field) -> str:
 
 
 def reference() -> str:
-    models = {f"model ({n})": {"name": schema.MODEL_NAME} | t for n, t in schema.MODELS.items()}
+    models = {"model": {"name": schema.MODEL_NAME}}
+    models |= {f"model ({name})": table for name, table in schema.MODELS.items()}
     sections = {
         "Top level": schema.TOP,
         "dataset": schema.DATASET,

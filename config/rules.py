@@ -6,7 +6,18 @@ from collections.abc import Iterator
 
 from easydict import EasyDict
 
-from graphscribe.config.schema import NODE_ORDERS, ORIGINAL_DATA_SETS
+from graphscribe.config import model_rules
+from graphscribe.config.launch import launched
+from graphscribe.config.period import Period
+from graphscribe.config.schema import ORIGINAL_DATA_SETS
+
+# Each period, and the original's key that it replaces.
+PERIODS = {
+    "log_every": ("display_iter", "step"),
+    "valid_every": ("valid_epoch", "epoch"),
+    "snapshot_every": ("snapshot_epoch", "epoch"),
+    "sample_every": ("sample_epoch", "epoch"),
+}
 
 
 def fill_in(config: EasyDict) -> None:
@@ -15,6 +26,7 @@ def fill_in(config: EasyDict) -> None:
         (config, "run_dir"),
         (config.dataset, "data_path"),
         (config.train, "resume_dir"),
+        (config.train, "pretrained"),
         (config.test, "test_model_dir"),
     ]:
         # Path.expanduser would raise for an unknown user. This leaves a path that is not found.
@@ -22,15 +34,17 @@ def fill_in(config: EasyDict) -> None:
     if config.dataset.split is None:
         original = config.dataset.name in ORIGINAL_DATA_SETS
         config.dataset.split = "original" if original else "shuffled"
+    if config.train.processes is None and launched().size > 1:
+        config.train.processes = launched().size
 
 
 def even_chunks(config: EasyDict) -> list[int]:
-    """The whole batch, as each device's part. Listed GPUs count even when the CPU stands in."""
-    return [config.train.batch_size] * len(config.gpus or [0])
+    """The whole batch, as each device's part. A device counts even where another stands in."""
+    return [config.train.batch_size] * (config.train.processes or len(config.gpus or [0]))
 
 
 def conflicts(config: EasyDict) -> Iterator[str]:
-    model, train = config.model, config.train
+    train = config.train
     if not re.fullmatch(r"cpu|cuda(:\d+)?", config.device):
         yield f"device must be cpu, cuda or cuda:N, not {config.device!r}"
     if config.gpus and len(set(config.gpus)) < len(config.gpus):
@@ -39,27 +53,17 @@ def conflicts(config: EasyDict) -> Iterator[str]:
     if train.chunk_sizes is not None and sum(train.chunk_sizes) != whole_batch:
         yield (
             f"train.chunk_sizes sums to {sum(train.chunk_sizes)}, but the whole batch "
-            f"(train.batch_size for each of gpus) is {whole_batch}"
+            f"(train.batch_size for each of gpus, or of train.processes) is {whole_batch}"
         )
     if train.is_resume and not (train.resume_dir or config.run_dir):
         yield "train.is_resume needs train.resume_dir, the run folder to continue"
     if train.auto_resume and not config.run_dir:
         yield "train.auto_resume needs run_dir, the run folder to look in"
-    orders = len(NODE_ORDERS[config.dataset.node_order])
-    if model.num_canonical_order not in (None, orders):
-        fitting = [name for name, o in NODE_ORDERS.items() if len(o) == model.num_canonical_order]
-        yield (
-            f"model.num_canonical_order is {model.num_canonical_order}, but dataset.node_order "
-            f"{config.dataset.node_order} names {orders}"
-            + (f" (dataset.node_order={fitting[0]} would fit)" if fitting else "")
-        )
-    if model.sample_stride > model.block_size:
-        yield (
-            f"model.sample_stride {model.sample_stride} is over model.block_size "
-            f"{model.block_size}, which would skip nodes"
-        )
-    if model.learned_stop and model.loss == "per_pair":
-        yield "model.learned_stop needs model.loss=likelihood: the per_pair loss has no stop term"
+    if not (train.max_epoch or train.max_steps or train.max_minutes):
+        yield "train.max_epoch is null, so train.max_steps or train.max_minutes must end the run"
+    if len(train.profile_steps) > 2 or train.profile_steps != sorted(train.profile_steps):
+        yield f"train.profile_steps must be [first, last], not {train.profile_steps}"
+    yield from model_rules.conflicts(config)
 
 
 def idle_keys(config: EasyDict) -> Iterator[str]:
@@ -70,16 +74,20 @@ def idle_keys(config: EasyDict) -> Iterator[str]:
         yield "dataset.train_ratio"
     if config.dataset.split in ("original", "given"):
         yield "dataset.split_seed"
-    if not config.dataset.is_sample_subgraph:
-        yield "dataset.num_subgraph_batch"
-    if config.model.loss != "per_pair" and config.model.edge_weight != 1:
-        yield "model.edge_weight"
-    if not config.model.has_attention:
-        yield "model.attention_dim"
-    if not config.model.dimension_reduce:
-        yield "model.embedding_dim"
-    if not config.model.is_sym:
-        yield "model.is_sym"
+    yield from model_rules.idle_keys(config)
     yield "train.beta2" if config.train.optimizer == "SGD" else "train.momentum"
     if not config.train.is_resume:
         yield from ("train.resume_dir", "train.resume_model")
+    if config.train.lr_schedule == "cosine":
+        yield from ("train.lr_decay", "train.lr_decay_epoch")
+    for period, (replaced, _) in PERIODS.items():
+        if config.train[period]:
+            yield f"train.{replaced}"
+
+
+def period_of(train: EasyDict, key: str) -> Period:
+    """For a key of PERIODS. Sample sheets follow the snapshots unless they have their own."""
+    replaced, unit = PERIODS[key]
+    if train[key]:
+        return Period.parse(train[key])
+    return Period(train[replaced], unit) if train[replaced] else period_of(train, "snapshot_every")

@@ -1,6 +1,9 @@
 """Every config key. docs/configuration.md is written from these tables by `make docs`."""
 
+from dataclasses import replace
+
 from graphscribe.config.field import Field
+from graphscribe.config.period import Period
 
 ORIGINAL_DATA_SETS = ("grid", "lobster", "DD", "FIRSTMM_DB")
 VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected")
@@ -24,8 +27,11 @@ NODE_ORDERS: dict[str, tuple[str, ...]] = {
     )
 } | {"all": ("DFS", "BFS", "k_core", "degree_decent", "stored")}
 
+RUNNER_NAMES = ["GranRunner", "ClassifierRunner"]  # Plugins add to this, and to MODELS.
+
 TOP = {
-    "runner": Field(str, "GranRunner", "The Runner class", choices=("GranRunner",)),
+    "plugins": Field(str, [], "Python files to run first: see [Plugins](plugins.md)", many=True),
+    "runner": Field(str, "GranRunner", "The Runner class", choices=RUNNER_NAMES),
     "seed": Field(int, 1234, "Seeds weights, batches and samples", least=0, most=MAX_SEED),
     "exp_dir": Field(str, "exp/GRAN", "Parent of the run folders"),
     "run_dir": Field(str, None, "Names the run folder exactly"),
@@ -52,7 +58,7 @@ DATASET = {
     "train_ratio": Field(float, 0.8, "Training share in `original` and `ordered`", above=0, most=1),
     "dev_ratio": Field(float, 0.2, "Dev share in `original`", least=0, most=1),
     "node_order": Field(str, "DFS", "How nodes are numbered", choices=tuple(NODE_ORDERS)),
-    "is_sample_subgraph": Field(bool, True, "Train on some of a graph's sub-problems per visit"),
+    "is_sample_subgraph": Field(bool, True, "GRAN: train on some sub-problems of each graph"),
     "num_subgraph_batch": Field(int, 50, "How many, per graph", least=1),
     "num_valid_subgraph": Field(int, None, "The same in validation; null: as above", least=1),
     "num_fwd_pass": Field(int, 1, "Passes per update; more need less memory", least=1),
@@ -90,13 +96,66 @@ GRAN = {
     "temperature": Field(float, 1.0, "Divides the logits in sampling", above=0),
 }
 
-MODELS = {"GRANMixtureBernoulli": GRAN}
-MODEL_NAME = Field(str, "GRANMixtureBernoulli", "The model", choices=tuple(MODELS))
+TRANSFORMER = {
+    "max_num_nodes": GRAN["max_num_nodes"],
+    "num_layers": Field(int, 7, "Layers", least=1),
+    "hidden_dim": replace(GRAN["hidden_dim"], default=64),
+    "feedforward_dim": Field(int, 64, "Width of the feed-forward networks", least=1, most=2**16),
+    "num_heads": Field(
+        int, 4, "Attention heads; `hidden_dim` must give each an even width", least=1
+    ),
+    "dropout": Field(
+        float, 0.4, "On the output of each attention and feed-forward", least=0, most=0.99
+    ),
+    "num_mix_component": GRAN["num_mix_component"],
+    "attention": Field(
+        str, "all", "Which earlier nodes a node sees", choices=("all", "neighbours")
+    ),
+    "self_loop": Field(bool, True, "A node also attends to itself"),
+    "context_window": Field(int, None, "An edge reaches at most this many nodes back", least=1),
+    "relative_rows": replace(GRAN["relative_rows"], default=True),
+    "learned_stop": replace(GRAN["learned_stop"], default=True),
+    "temperature": GRAN["temperature"],
+}
+
+CLASSIFIER = {
+    "task": Field(
+        str,
+        "complete_graph_label",
+        "Tell whole graphs from prefixes, or predict the data's own classes",
+        choices=("complete_graph_label", "graph_label"),
+    ),
+    "layer": Field(str, "GraphSAGE", "The kind of layer", choices=("GCN", "GraphSAGE", "GAT")),
+    "num_layers": Field(int, 3, "Layers", least=1),
+    "hidden_dim": replace(GRAN["hidden_dim"], default=64),
+    "num_heads": Field(int, 4, "GAT's heads; they must divide `hidden_dim`", least=1),
+    "dropout": Field(float, 0.0, "After each layer", least=0, most=0.99),
+    "use_node_labels": Field(bool, True, "Read node labels, where the data has them"),
+    "num_valid_prefixes": Field(int, 20, "Prefixes of each dev and test graph", least=1),
+}
+
+MODELS = {
+    "GRANMixtureBernoulli": GRAN,
+    "RowTransformer": TRANSFORMER,
+    "GraphClassifier": CLASSIFIER,
+}
+MODEL_NAME = Field(str, "GRANMixtureBernoulli", "The model", choices=MODELS.keys())
+
+
+def _period(replaced: str) -> Field:
+    meaning = f"As in `3 epochs`, `500 steps` or `2.5 minutes`; replaces `{replaced}`"
+    return Field(str, None, meaning, form=Period.parse)
+
 
 TRAIN = {
-    "max_epoch": Field(int, 100, "Epochs to train", least=1),
+    "max_epoch": Field(int, 100, "Epochs to train; null: no limit", least=1, nullable=True),
     "max_steps": Field(int, None, "Stop sooner, after this many updates", least=1),
     "max_minutes": Field(float, None, "Stop sooner, after this much training", above=0),
+    "max_steps_per_epoch": Field(int, None, "Cuts each epoch short", least=1),
+    "patience": Field(int, None, "Stop after this many validations without a gain", least=1),
+    "processes": Field(
+        int, None, "Processes that share each batch; null: torchrun's", least=1, most=2**16
+    ),
     "batch_size": Field(int, 1, "Graphs per update on each device", least=1),
     "chunk_sizes": Field(int, None, "Cuts the whole batch; null: evenly", least=1, many=True),
     "shuffle": Field(bool, True, "Reshuffle the graphs each epoch"),
@@ -106,15 +165,48 @@ TRAIN = {
     "wd": Field(float, 0.0, "Weight decay: L2, or decoupled for AdamW", least=0),
     "momentum": Field(float, 0.9, "SGD's momentum", least=0, most=1),
     "beta2": Field(float, 0.999, "Adam's second decay rate", least=0, most=0.999999),
+    "lr_schedule": Field(
+        str,
+        "epochs",
+        "[How the rate falls](training.md#the-rate)",
+        choices=("epochs", "fitted", "cosine"),
+    ),
     "lr_decay": Field(float, 0.1, "MultiStepLR's factor", above=0),
     "lr_decay_epoch": Field(int, [], "The rate falls after these epochs", least=1, many=True),
     "warmup_steps": Field(int, 0, "Updates over which the rate rises from zero", least=0),
     "clip_grad_norm": Field(float, None, "Largest gradient norm", above=0),
+    "precision": Field(
+        str, "float32", "16 bits: mixed precision", choices=("float32", "bfloat16", "float16")
+    ),
+    "max_skipped_steps": Field(int, 20, "Non-finite steps in a row that end the run", least=1),
+    "detect_anomaly": Field(bool, False, "Stop at the operation whose gradient is NaN; slow"),
     "display_iter": Field(int, 10, "Updates between log entries", least=1),
     "valid_epoch": Field(int, 50, "Epochs between validations", least=1),
     "snapshot_epoch": Field(int, 100, "Epochs between snapshots", least=1),
-    "sample_epoch": Field(int, None, "Epochs between sheets; null: `snapshot_epoch`", least=1),
-    "num_samples": Field(int, 8, "Samples on each sheet; 0 draws none", least=0),
+    "sample_epoch": Field(int, None, "Epochs between sheets; null: as snapshots", least=1),
+    "log_every": _period("display_iter"),
+    "valid_every": _period("valid_epoch"),
+    "snapshot_every": _period("snapshot_epoch"),
+    "sample_every": _period("sample_epoch"),
+    "num_samples": Field(
+        int, 8, "Samples on each sheet; 0 draws none. RowTransformer's default is 19", least=0
+    ),
+    "num_real": Field(
+        int,
+        None,
+        "Real graphs before them; null: as many beside them. RowTransformer's is 1",
+        least=0,
+    ),
+    "log_test": Field(bool, False, "Log the test graphs at each validation; they select nothing"),
+    "keep_snapshots": Field(int, None, "Keep only this many last numbered snapshots", least=0),
+    "clean_up": Field(bool, False, "Delete the numbered snapshots when the run finishes"),
+    "profile_steps": Field(
+        int, [], "Profile from one step to another, as in [10, 12]", least=1, many=True
+    ),
+    "hooks": Field(str, [], "Hooks that plugins have registered", many=True),
+    "pretrained": Field(
+        str, None, "A run or snapshot whose weights a new run takes, where they fit"
+    ),
     "auto_resume": Field(bool, False, "Continue the run in `run_dir`, if there is one"),
     "is_resume": Field(bool, False, "Continue from `resume_dir`/`resume_model`"),
     "resume_dir": Field(str, None, "The run to continue; null: `run_dir`"),
@@ -140,12 +232,22 @@ TEST = {
 }
 
 
+# Keys outside the model section for which a model has another default.
+MODEL_DEFAULTS: dict[str, dict[str, object]] = {
+    "RowTransformer": {"train.num_samples": 19, "train.num_real": 1},
+    "GraphClassifier": {"runner": "ClassifierRunner"},
+}
+
+
 def fields(model_name: str) -> dict[str, Field]:
     """All keys for one model, by dotted name."""
     model = {"name": MODEL_NAME} | MODELS[model_name]
     sections = {"dataset": DATASET, "model": model, "train": TRAIN, "test": TEST}
-    return TOP | {
+    every = TOP | {
         f"{section}.{key}": field
         for section, table in sections.items()
         for key, field in table.items()
     }
+    for key, default in MODEL_DEFAULTS.get(model_name, {}).items():
+        every[key] = replace(every[key], default=default, nullable=every[key].default is None)
+    return every

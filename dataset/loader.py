@@ -49,22 +49,30 @@ class Epochs:
     batch_size: int
     shuffle: bool = False
     seed: int = 0
+    most_batches: int | None = None  # Per epoch
 
     @property
     def batches_per_epoch(self) -> int:
-        return math.ceil(self.size / self.batch_size)
+        return min(math.ceil(self.size / self.batch_size), self.most_batches or self.size)
 
     def batches(self, epoch: int) -> Iterator[list[Key]]:
         indices = np.arange(self.size)
         if self.shuffle:
             stream(self.seed, Stream.SHUFFLE, epoch).shuffle(indices)
-        for first in range(0, self.size, self.batch_size):
+        for first in range(0, self.size, self.batch_size)[: self.most_batches]:
             yield [(epoch, int(index)) for index in indices[first : first + self.batch_size]]
 
     def onward(self, epoch: int, batch: int) -> Iterator[list[Key]]:
         """All batches from that position, without end, so that workers never restart."""
         every = itertools.chain.from_iterable(map(self.batches, itertools.count(epoch)))
         return itertools.islice(every, batch, None)
+
+
+def share_of(keys: list[Key], chunk_sizes: Sequence[int], rank: int, processes: int) -> list[Key]:
+    """One process's graphs of a batch. The chunks are dealt to the processes in turn."""
+    if processes == 1:
+        return keys
+    return [key for chunk in cut_into_chunks(keys, chunk_sizes)[rank::processes] for key in chunk]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,14 @@ class Model(nn.Module, ABC):
         super().__init__()
         self.sizes = list(sizes)
 
+    @classmethod
+    def survey(cls, config: EasyDict, *parts: Sequence[Graph]) -> dict[str, Any]:
+        """More arguments for the constructor, from the train, dev and test graphs: label names.
+
+        Snapshots keep them, so they must be plain values.
+        """
+        return {}
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device

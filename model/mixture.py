@@ -3,10 +3,16 @@
 import numpy as np
 import torch
 from scipy.special import expit
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from graphscribe.config.errors import Diverged
 from graphscribe.utils.kernels.gather import gather_sum
+
+
+def cost(logits: Tensor, targets: Tensor) -> Tensor:
+    """The negative log-probability of each 0 or 1, in the targets' precision or better."""
+    return functional.softplus(logits * (1 - 2 * targets))
 
 
 def log_probability(
@@ -16,9 +22,30 @@ def log_probability(
 
     `group`, `targets` and `weights` have one entry per pair. A weight of 0 leaves a pair out.
     """
-    costs = functional.softplus(edge * (1 - 2 * targets)[:, None]) * weights[:, None]
+    costs = cost(edge, targets[:, None]) * weights[:, None]
     pairs = torch.arange(len(group), device=group.device)
-    return (mixture.log_softmax(1) - gather_sum(costs, pairs, group, len(mixture))).logsumexp(1)
+    prior = mixture.log_softmax(1, dtype=costs.dtype)
+    return (prior - gather_sum(costs, pairs, group, len(mixture))).logsumexp(1)
+
+
+@torch.no_grad()
+def prime(edge: nn.Linear, mixture: nn.Linear) -> None:
+    """Start the last layers with rare links, and components that differ but are equally likely.
+
+    From torch's defaults one component takes all the weight within a few hundred steps. A row's
+    links are then independent, and "exactly one of these nodes" cannot be learned.
+    """
+    edge.weight.mul_(5)
+    edge.bias.fill_(-3)
+    mixture.weight.zero_()
+    mixture.bias.zero_()
+
+
+def tempered(logits: Tensor, temperature: float) -> np.ndarray:
+    values = logits.cpu().double().numpy()
+    if not np.isfinite(values).all():
+        raise Diverged("the model's outputs are not finite: its training diverged")
+    return values / temperature
 
 
 def draw(

@@ -1,6 +1,12 @@
 """Models by `model.name`."""
 
 from graphscribe.model.base import Model
+from graphscribe.model.classifier.model import GraphClassifier
 from graphscribe.model.gran.model import GRANMixtureBernoulli
+from graphscribe.model.transformer.model import RowTransformer
 
-MODELS: dict[str, type[Model]] = {"GRANMixtureBernoulli": GRANMixtureBernoulli}
+MODELS: dict[str, type[Model]] = {
+    "GRANMixtureBernoulli": GRANMixtureBernoulli,
+    "RowTransformer": RowTransformer,
+    "GraphClassifier": GraphClassifier,
+}

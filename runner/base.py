@@ -2,189 +2,279 @@
 
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 from easydict import EasyDict
 
-from graphscribe.config.errors import InputError
+from graphscribe.config.errors import InputError, did_you_mean
 from graphscribe.config.loader import to_plain
 from graphscribe.config.rules import even_chunks
 from graphscribe.dataset.loader import (
     ChunkedCollate,
     Epochs,
     GRANData,
+    Key,
     Passes,
     iterating,
     make_loader,
+    share_of,
 )
 from graphscribe.dataset.splits import describe_split, load_split, save_split
+from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
-from graphscribe.runner.hooks import Hook, Progress, Snapshots, Validation
+from graphscribe.runner import faults, resume
+from graphscribe.runner.hooks import HOOKS, Hook, Progress, Snapshots, Validation
+from graphscribe.runner.length import Length
 from graphscribe.runner.optimizer import Optimizer
-from graphscribe.runner.recorder import Recorder
-from graphscribe.runner.resume import (
-    find_start,
-    keep_later_progress,
-    loss_to_beat,
-    resumed_state,
-    warn_of_other_data,
-)
+from graphscribe.runner.profiler import Profiler
+from graphscribe.runner.recorder import Recorder, SilentRecorder
 from graphscribe.runner.run_folder import RunFolder, portable
 from graphscribe.runner.signals import Interrupted, deferred_signals
 from graphscribe.runner.state import TrainState
+from graphscribe.runner.trained import Located
 from graphscribe.utils.batching import Loss, add_losses
-from graphscribe.utils.data_parallel import ChunkedDataParallel
+from graphscribe.utils.data_parallel import ChunkedDataParallel, Gradients, over_processes
 from graphscribe.utils.devices import choose_devices
+from graphscribe.utils.distributed import World
+from graphscribe.utils.graph import Graph
 from graphscribe.utils.logs import log_to_folder
-from graphscribe.utils.snapshot import Snapshot, is_original, load_weights, save_snapshot
+from graphscribe.utils.meters import Meter, memory, model_size
+from graphscribe.utils.profiling import named
+from graphscribe.utils.seeding import seed_step
+from graphscribe.utils.snapshot import Snapshot, load_weights, save_snapshot
 
 log = logging.getLogger(__name__)
+
+
+class Timing(NamedTuple):
+    """Seconds of one step."""
+
+    data_time: float = 0.0  # Waiting for the batch
+    net_time: float = 0.0  # Forward, backward and update
 
 
 class Runner:
     """Checks its inputs and builds everything at once; writes nothing until `train`."""
 
     recorder: Recorder
+    trains: type[Any] = Model  # The kind of model that it can train
+    criterion = "loss"  # The validation score whose lowest value marks the best snapshot
 
     def __init__(self, config: EasyDict, source: Path | None = None) -> None:
         """`source` is the config's file, by which `--test` can find this run again."""
         self.config, self.source = EasyDict(to_plain(config)), source
-        self.folder, self.resumed_from, snapshot = find_start(config)
+        self.world = world = World()
+        if not issubclass(kind := MODELS[config.model.name], self.trains):
+            raise InputError(f"runner: {type(self).__name__} cannot train {config.model.name}")
+        for name in config.train.hooks:
+            if name not in HOOKS:
+                hint = did_you_mean(name, HOOKS)
+                raise InputError(f"train.hooks: no file in plugins registers {name!r}{hint}")
+        start = world.from_first(lambda: resume.find_start(config))
+        self.folder, self.resumed_from, snapshot = start
         self.settle_config(snapshot)
         config, train = self.config, self.config.train
 
-        self.split = load_split(config.dataset)
-        sizes = [graph.num_nodes for graph in self.split.train]
+        self.split = split = load_split(config.dataset)
+        self.labels = (snapshot or {}).get("labels") or kind.survey(config, *split)
         torch.manual_seed(config.seed)
-        self.model = MODELS[config.model.name](config, sizes)
+        self.model = kind(config, [graph.num_nodes for graph in split.train], **self.labels)
         if snapshot and self.resumed_from:
             load_weights(self.model, snapshot, self.resumed_from)
-        self.parallel = ChunkedDataParallel(self.model, choose_devices(config))
+        elif train.pretrained:  # DistributedDataParallel hands the weights on to the others.
+            world.from_first(lambda: resume.load_pretrained(self.model, Path(train.pretrained)))
+        self.parallel = ChunkedDataParallel(self.model, choose_devices(config), train.precision)
+        self.gradients = Gradients(self.parallel, world)
         self.optimizer = Optimizer(self.model, train)
 
         self.chunk_sizes = train.chunk_sizes or even_chunks(config)
-        self.epochs = Epochs(len(sizes), sum(self.chunk_sizes), train.shuffle, config.seed)
-        dev = [graph for graph in self.split.dev if self.model.accepts(graph)]
-        self.data = GRANData(self.split.train, config.dataset.node_order, config.seed)
-        self.dev_data = GRANData(dev, config.dataset.node_order, config.seed)
+        if len(self.chunk_sizes) < world.size:
+            key = "train.chunk_sizes" if train.chunk_sizes else "train.processes"
+            raise InputError(f"{key}: fewer chunks than the {world.size} processes of torchrun")
+        whole_batch, cap = sum(self.chunk_sizes), train.max_steps_per_epoch
+        self.epochs = Epochs(len(split.train), whole_batch, train.shuffle, config.seed, cap)
+        self.length = Length(train, self.epochs.batches_per_epoch)
+        self.data, self.dev_data = self.dataset(split.train), self.dataset(split.dev)
+        self.test_data = self.dataset(split.test if train.log_test else [])
 
-        self.state, self.interrupted = TrainState(), 0
+        self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
+        self.active_hooks: list[Hook] = []
+        self.hook_states: dict[str, dict[str, Any]] = {}
+        self.eval_meters: dict[str, float] = {}
+        self.size = model_size(self.model)
         if snapshot:
-            self.state = resumed_state(snapshot, self.epochs.batches_per_epoch)
-            self.state.batch = min(self.state.batch, self.epochs.batches_per_epoch - 1)
-            self.optimizer.resume(snapshot, self.state.epoch)
-            self.state.best_loss = loss_to_beat(self.folder, config)
-            warn_of_other_data(snapshot, self.split.train)
-            if not is_original(snapshot):
-                torch.set_rng_state(snapshot["rng"])
+            self.restore(snapshot)
 
     def settle_config(self, snapshot: Snapshot | None) -> None:
         """Fill in the settings that depend on the snapshot being resumed."""
 
+    def restore(self, snapshot: Snapshot) -> None:
+        state = self.state = resume.resumed_state(snapshot, self.epochs.batches_per_epoch)
+        state.batch = min(state.batch, self.epochs.batches_per_epoch - 1)
+        self.optimizer.resume(snapshot, state.epoch)
+        self.optimizer.follow(state.epoch, self.length.share(state))
+        best = self.world.from_first(lambda: resume.loss_to_beat(self.folder, self.config))
+        state.best_loss, self.hook_states = best, snapshot.get("hooks", {})
+        resume.warn_of_other_data(snapshot, self.split.train)
+
     def hooks(self) -> list[Hook]:
-        return [Progress(self), Validation(self), Snapshots(self)]
+        profiler = [Profiler(self)] if self.config.train.profile_steps and self.world.first else []
+        plugged = [HOOKS[name](self) for name in self.config.train.hooks]
+        return [Progress(self), *profiler, Validation(self), *plugged, Snapshots(self)]
 
     @property
     def last_update(self) -> int:
-        train, state = self.config.train, self.state
-        left = (train.max_epoch - state.epoch) * self.epochs.batches_per_epoch - state.batch
-        return int(min(state.updates + left, train.max_steps or float("inf")))
+        return self.length.last_update(self.state)
 
     @property
     def done(self) -> bool:
-        minutes = self.config.train.max_minutes or float("inf")
-        return self.state.updates >= self.last_update or self.state.seconds >= 60 * minutes
+        return self.length.done(self.state)
 
     def train(self) -> RunFolder:
         if self.done:
             log.info(
-                "%s has done %d epochs (%d steps), so it is finished; raise train.max_epoch, "
-                "max_steps or max_minutes to go on",
+                "%s has done %d epochs (%d steps), so it is finished; raise train.%s to go on",
                 *(self.resumed_from, self.state.epoch, self.state.updates),
+                "patience"
+                if self.length.out_of_patience(self.state)
+                else "max_epoch, max_steps or max_minutes",
             )
             if self.folder.marker() and not self.folder.marker().get("finished"):
-                self.folder.finish()
+                self.finish()  # It was killed just before its end.
             return self.folder
-        self.folder.begin(self.config, self.source)
-        earlier = self.resumed_from.parent if self.resumed_from else None
         with ExitStack() as stack:
-            stack.enter_context(log_to_folder(self.folder.path))
-            self.introduce()
-            if self.resumed_from != self.folder.last:
-                keep_later_progress(self.folder, self.state)
-            recorder = Recorder(self.folder.path, self.state.updates, earlier)
-            self.recorder = stack.enter_context(closing(recorder))
-            self.loop([stack.enter_context(closing(hook)) for hook in self.hooks()])
+            self.recorder = SilentRecorder()
+            self.world.from_first(lambda: self.begin(stack))
+            self.active_hooks = [stack.enter_context(closing(hook)) for hook in self.hooks()]
+            for hook in self.active_hooks:
+                if saved := self.hook_states.get(type(hook).__name__):
+                    hook.load_state_dict(saved)
+            self.loop(self.active_hooks)
             if not self.done:
                 message = f"stopped after step {self.state.updates}; saved {self.folder.last}"
                 raise Interrupted(self.interrupted, message)
-            self.folder.finish()
+            self.finish()
             log.info("trained for %.0f s; the run is in %s", self.state.seconds, self.folder.path)
         return self.folder
 
     def loop(self, hooks: list[Hook]) -> None:
         state, signals = self.state, list[int]()
-        collate = ChunkedCollate(self.model.collate(training=True), self.chunk_sizes)
-        loader = make_loader(
-            self.data,
-            self.epochs.onward(state.epoch, state.batch),
-            collate,
-            self.config.train.num_workers,
-            pin_memory=self.model.device.type == "cuda",
-        )
+        loader = self.loader(self.data, self.epochs.onward(state.epoch, state.batch), training=True)
         started = time.monotonic() - state.seconds
         with deferred_signals(signals.append), iterating(loader) as batches:
             while not (self.done or self.interrupted):
-                rate = self.optimizer.rate(state.updates + 1)
-                loss = self.step(next(batches))
-                state.advance(self.epochs.batches_per_epoch)
-                if state.batch == 0:
-                    self.optimizer.scheduler.step()
-                state.seconds = time.monotonic() - started
-                self.interrupted = signals[0] if signals else 0
                 for hook in hooks:
-                    hook.after_step(loss, rate)
+                    hook.before_step()
+                rate, asked = self.optimizer.rate(state.updates + 1), time.perf_counter()
+                with named("load"):
+                    passes = next(batches)
+                loaded = time.perf_counter()
+                loss = self.step(passes)
+                self.timing = Timing(loaded - asked, time.perf_counter() - loaded)
+
+                # All processes go by one clock, and stop if any of them has had a signal.
+                reports = self.world.gather((time.monotonic() - started, max(signals, default=0)))
+                state.seconds, self.interrupted = map(max, zip(*reports, strict=True))
+                state.advance(self.epochs.batches_per_epoch)
+                self.optimizer.follow(state.epoch, self.length.share(state))
+                if state.failures:
+                    faults.check_streak(state, self.config.train, self.done or self.interrupted)
+                with named("hooks"):
+                    for hook in hooks:
+                        hook.after_step(loss, rate)
 
     def step(self, passes: Passes) -> Loss:
         """One update. Its gradient is that of the whole batch, however the batch is cut."""
-        losses = []
-        for chunks in passes:
-            loss = self.parallel(chunks)
-            loss.total.backward()
-            losses.append(loss.detach())
-        loss = add_losses(losses)
-        if not self.optimizer.step(float(loss.weight), self.state.updates + 1):
-            raise InputError(
-                f"training diverged at step {self.state.updates + 1}: the gradient is not finite. "
-                "Lower train.lr or set train.clip_grad_norm; earlier snapshots are intact"
-            )
+        update = self.state.updates + 1
+        seed_step(self.config.seed, update, self.world.rank, self.parallel.devices)
+        with faults.anomalies(self.config.train.detect_anomaly, update):
+            loss = self.gradients.accumulate(passes, self.optimizer.scaler.scale)
+        with named("update"):
+            # DistributedDataParallel has divided the gradients by the number of processes.
+            weight, finite = float(loss.weight) / self.world.size, loss.is_finite()
+            applied = self.optimizer.step(weight, update, finite)
+        self.state.note_step(applied, expected=finite and self.optimizer.finding_scale)
         return loss
 
-    @torch.no_grad()
+    def dataset(self, graphs: Iterable[Graph]) -> GRANData:
+        accepted = list(filter(self.model.accepts, graphs))
+        return GRANData(accepted, self.config.dataset.node_order, self.config.seed)
+
+    def loader(self, data: GRANData, batches: Iterable[list[Key]], training: bool) -> Any:
+        """Of this process's chunks."""
+        rank, size = self.world.rank, self.world.size
+        return make_loader(
+            data,
+            (share_of(keys, self.chunk_sizes, rank, size) for keys in batches),
+            ChunkedCollate(self.model.collate(training), self.chunk_sizes[rank::size]),
+            self.config.train.num_workers if training else 0,
+            pin_memory=self.model.device.type == "cuda",
+        )
+
     def validate(self) -> dict[str, float]:
+        return self.measure(self.dev_data)
+
+    @torch.no_grad()
+    def measure(self, data: GRANData) -> dict[str, float]:
         """On the same orders and sub-problems every time, so that the losses compare."""
-        batches = Epochs(len(self.dev_data), self.epochs.batch_size).batches(epoch=0)
-        collate = ChunkedCollate(self.model.collate(training=False), self.chunk_sizes)
-        loader = make_loader(self.dev_data, batches, collate)
+        batches = Epochs(len(data), self.epochs.batch_size).batches(epoch=0)
+        losses, meter, asked = [], Meter(), time.perf_counter()
         self.model.eval()
-        losses = [self.parallel(chunks) for passes in loader for chunks in passes]
+        for passes in self.loader(data, batches, training=False):
+            loaded = time.perf_counter()
+            losses.append(over_processes([self.parallel(chunks) for chunks in passes], self.world))
+            sums, waited, asked = losses[-1].sums(), loaded - asked, time.perf_counter()
+            meter.add(sums | {"data_time": (waited, 1), "net_time": (asked - loaded, 1)})
         self.model.train()
+        self.eval_meters = meter.take()
         return add_losses(losses).means()
 
+    def gauges(self) -> dict[str, float]:
+        """What every entry of the records has."""
+        state = self.state
+        best = {} if state.best_loss is None else {f"best_{self.criterion}": state.best_loss}
+        return {"skipped": state.skipped, **best, **self.size, **memory(self.model.device)}
+
     def save(self, path: Path) -> None:
+        if not self.world.first:
+            return
+        states = {type(hook).__name__: hook.state_dict() for hook in self.active_hooks}
         snapshot = {
             "model": self.model.state_dict(),
             **self.optimizer.state_dict(),
             "step": self.state.epoch,  # Epochs, as in the original
             "config": to_plain(portable(self.config)),
             "sizes": self.model.sizes,
+            "labels": self.labels,
             "progress": asdict(self.state),
+            "hooks": self.hook_states | {name: state for name, state in states.items() if state},
             "rng": torch.get_rng_state(),
         }
         save_snapshot(path, snapshot)
+
+    def begin(self, stack: ExitStack) -> None:
+        """Open the run folder and its records, which `stack` closes."""
+        self.folder.begin(self.config, self.source)
+        stack.enter_context(log_to_folder(self.folder.path))
+        self.introduce()
+        if self.resumed_from != self.folder.last:
+            resume.keep_later_progress(self.folder, self.state)
+        earlier = self.resumed_from.parent if self.resumed_from else None
+        recorder = Recorder(self.folder.path, self.state.updates, earlier)
+        self.recorder = stack.enter_context(closing(recorder))
+
+    def finish(self) -> None:
+        if self.world.first:
+            if not self.folder.last.exists():
+                self.save(self.folder.last)
+            if self.config.train.clean_up:
+                self.folder.prune(0)
+            self.folder.finish()
 
     def introduce(self) -> None:
         dataset = self.config.dataset
@@ -195,9 +285,27 @@ class Runner:
         if too_large := len(self.split.dev) - len(self.dev_data):
             log.warning("%d dev graphs are over model.max_num_nodes: not validated on", too_large)
         if not self.dev_data:
-            log.warning("no dev graphs, so no validation loss and no best snapshot")
+            log.warning("no dev graphs, so no validation loss, best snapshot or early stopping")
         self.model.review([g for i in range(len(self.data)) for g in self.data[0, i].orderings])
-        parameters = sum(p.numel() for p in self.model.parameters())
-        log.info("%s: %d parameters on %s", self.config.model.name, parameters, self.model.device)
+        log.info(
+            "%s: %d parameters on %s%s",
+            *(self.config.model.name, self.size["parameters"], self.model.device),
+            f", in {self.world.size} processes" if self.world.size > 1 else "",
+        )
         if self.resumed_from:
             log.info("resuming %s after %d epochs", self.resumed_from, self.state.epoch)
+
+    @staticmethod
+    def test(located: Located) -> dict[str, Any]:
+        """Score a trained model. The report must be fit for JSON."""
+        raise InputError(f"runner: {located.config.runner} has no `test` method")
+
+    @staticmethod
+    def headline(report: dict[str, Any]) -> dict[str, float]:
+        """The figures of a test's report that `sweep` compares."""
+        return {name: value for name, value in report.items() if isinstance(value, float)}
+
+    @staticmethod
+    def describe(report: dict[str, Any]) -> str:
+        """A test's report for the terminal."""
+        return "\n".join(f"{name}: {value}" for name, value in report.items())

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from graphscribe import __version__
 from graphscribe.config.errors import InputError
+from graphscribe.config.launch import launched
 from graphscribe.config.schema import VALIDITY_TESTS
 from graphscribe.runner import commands
 from graphscribe.utils.files import to_json
@@ -41,12 +42,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         _add_shared(sub)
         if run is not commands.evaluate:
             sub.epilog = OVERRIDE_HELP
-            sub.add_argument("-c", "--config", required=run is commands.train, help=CONFIG_HELP)
+            required = run in (commands.train, commands.bench, commands.sweep)
+            sub.add_argument("-c", "--config", required=required, help=CONFIG_HELP)
         return sub
 
     command(commands.train, "train a model")
 
-    sub = command(commands.test, "sample from a trained model, score the samples and draw them")
+    sub = command(commands.test, "score and draw a generator's samples, or a classifier's answers")
     sub.add_argument("model", type=Path, nargs="?", help=f"{MODEL_HELP}; or give -c alone")
 
     sub = command(commands.sample, "write new graphs")
@@ -71,6 +73,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     sub.add_argument("--reference", type=Path, required=True, help="real graphs to compare with")
     sub.add_argument("--train", type=Path, help="the training graphs, for novelty")
     sub.add_argument("--valid", choices=VALIDITY_TESTS, help="a validity test")
+
+    sub = command(commands.bench, "time loading, forward, backward, evaluation and sampling")
+    sub.add_argument("--steps", type=_at_least(1), default=30, help="steps to time (default: 30)")
+    sub.add_argument(
+        "--warmup", type=_at_least(0), default=5, help="steps before them (default: 5)"
+    )
+
+    sub = command(commands.sweep, "train and test a grid of settings and seeds, and compare them")
+    sub.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="KEY=A,B,C",
+        help="a key and its values; repeat it for a grid",
+    )
+    sub.add_argument(
+        "--seeds", type=_seeds, default=[], metavar="1,2,3", help="default: the config's"
+    )
     return _execute(_parse(parser, argv))
 
 
@@ -106,6 +126,10 @@ def _at_least(least: int) -> Callable[[str], int]:
     return convert
 
 
+def _seeds(text: str) -> list[int]:
+    return list(dict.fromkeys(_at_least(0)(word.strip()) for word in text.split(",")))
+
+
 def _parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
     """Overrides may stand anywhere among the flags."""
     args, extra = parser.parse_known_args(argv)
@@ -131,12 +155,14 @@ def _execute(args: Namespace) -> int:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can spell Erdős.
         sys.stdout.reconfigure(errors="backslashreplace")
-    with log_to_console(args.log_level):
+    speaks = launched().rank == 0  # torchrun's other processes report errors alone.
+    with log_to_console(args.log_level if speaks else "ERROR"):
         if args.comment:
             log.info("comment: %s", args.comment)
         try:
             result = args.run(args)
-            print(to_json(result.data) if args.json else result.text, flush=True)
+            if speaks:
+                print(to_json(result.data) if args.json else result.text, flush=True)
         except InputError as error:
             return fail(error, 2)
         except BrokenPipeError:  # As with `| head`. Python would complain again when it exits.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphscribe.config.errors import InputError
+from graphscribe.config.launch import launched
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +36,11 @@ def train(args: Namespace) -> Result:
 def test(args: Namespace) -> Result:
     from graphscribe.runner import trained
     from graphscribe.runner.registry import RUNNERS
-    from graphscribe.utils.metrics.report import as_table
 
     located = trained.locate(args.model, args.config, args.overrides)
-    report = RUNNERS[located.config.runner].test(located)
-    return Result(report, f"{report['model']}\n{as_table(report)}")
+    runner = RUNNERS[located.config.runner]
+    report = runner.test(located)
+    return Result(report, "" if launched().rank else runner.describe(report))
 
 
 def sample(args: Namespace) -> Result:
@@ -54,6 +55,8 @@ def sample(args: Namespace) -> Result:
     config, model = located.config, trained.load_generator(located)
     seed = config.seed if args.seed is None else args.seed
     graphs = list(trained.sample(model, args.count, seed, config.test.batch_size))
+    if launched().rank:
+        return Result({}, "")
     write_graph6(args.output, graphs)
     if args.draw:
         from graphscribe.utils.drawing.sheets import Style, draw_sheet
@@ -96,6 +99,34 @@ def evaluate(args: Namespace) -> Result:
     references = {str(args.reference): reference}
     scores = report.evaluate(samples, references, known, args.valid, str(args.samples))
     return Result(scores, report.as_table(scores))
+
+
+def bench(args: Namespace) -> Result:
+    from graphscribe.config.loader import load_config
+
+    _require_one_process("bench")
+    config = load_config(args.config, args.overrides)
+    config.run_dir, config.train.auto_resume, config.train.is_resume = None, False, False
+
+    from graphscribe.runner import bench
+    from graphscribe.runner.registry import RUNNERS
+
+    report = bench.bench(RUNNERS[config.runner](config), args.steps, args.warmup)
+    return Result(report, bench.as_table(report))
+
+
+def sweep(args: Namespace) -> Result:
+    _require_one_process("sweep")
+
+    from graphscribe.runner import sweep
+
+    report = sweep.sweep(args.config, args.overrides, args.vary, args.seeds)
+    return Result(report, sweep.as_table(report))
+
+
+def _require_one_process(command: str) -> None:
+    if launched().size > 1:
+        raise InputError(f"{command} runs in one process: start it without torchrun")
 
 
 def _check_output(path: Path, suffixes: tuple[str, ...], flag: str) -> None:

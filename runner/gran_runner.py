@@ -9,23 +9,19 @@ from pathlib import Path
 import numpy as np
 from easydict import EasyDict
 
-from graphscribe.config.errors import InputError
 from graphscribe.config.schema import DEFAULT_LOSS
-from graphscribe.dataset.splits import describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.runner.base import Runner
-from graphscribe.runner.hooks import Hook
-from graphscribe.runner.resume import warn_of_other_data
-from graphscribe.runner.run_folder import RunFolder
-from graphscribe.runner.trained import Located, load_generator, sample
+from graphscribe.runner.hooks import Hook, Timer
+from graphscribe.runner.trained import Located, load_generator, sample, split_to_test, testing
 from graphscribe.utils.batching import Loss
+from graphscribe.utils.distributed import World
 from graphscribe.utils.drawing.sheets import Style, draw_sheet
 from graphscribe.utils.files import to_json, write_text
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.metrics.baseline import erdos_renyi
-from graphscribe.utils.metrics.report import Report, evaluate
+from graphscribe.utils.metrics.report import Report, as_table, evaluate
 from graphscribe.utils.metrics.validity import VALIDITY
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original
@@ -37,10 +33,11 @@ MIN_SHEET_SECONDS = 10
 
 class GranRunner(Runner):
     model: Generator
+    trains = Generator
 
     def settle_config(self, snapshot: Snapshot | None) -> None:
         model = self.config.model
-        if model.loss is None:  # A resumed run keeps the loss that its optimizer state belongs to.
+        if model.get("loss", "") is None:  # A resumed run keeps the loss of its optimizer state.
             if snapshot is None:
                 model.loss = DEFAULT_LOSS
             elif is_original(snapshot):
@@ -55,28 +52,24 @@ class GranRunner(Runner):
     def test(located: Located) -> Report:
         """Sample, score against dev and test, and draw."""
         config, test = located.config, located.config.test
-        split = load_split(config.dataset)
-        if not split.test:
-            raise InputError(f"dataset.split: the {config.dataset.split} split has no test graphs")
-        model = None if test.is_test_ER else load_generator(located)
-        folder = _test_folder(located)
-        folder.mkdir(parents=True, exist_ok=True)
-        with log_to_folder(folder):
-            describe_split(split, config.dataset)
-            if located.snapshot:
-                warn_of_other_data(located.snapshot, split.train)
-            if model:
-                samples = list(sample(model, test.num_test_gen, config.seed, test.batch_size))
-            else:
-                rng = stream(config.seed, Stream.BASELINE)
-                samples = erdos_renyi(split.train, test.num_test_gen, rng)
+        split = split_to_test(located)
+        if test.is_test_ER:
+            samples = erdos_renyi(
+                split.train, test.num_test_gen, stream(config.seed, Stream.BASELINE)
+            )
+        else:
+            model = load_generator(located)
+            samples = list(sample(model, test.num_test_gen, config.seed, test.batch_size))
+        if not World().first:
+            return {}
+        with testing(located, split) as folder:
             write_graph6(folder / "samples.g6", samples)
             references = {"dev": split.dev, "test": split.test}
             name = config.dataset.name
             report = {
-                "model": str(located.path) if model else "Erdős-Rényi baseline",
+                "model": "Erdős-Rényi baseline" if test.is_test_ER else str(located.path),
                 "seed": config.seed,
-                "temperature": config.model.temperature if model else None,
+                "temperature": None if test.is_test_ER else config.model.get("temperature"),
                 "split": config.dataset.split,
                 "folder": str(folder),
             } | evaluate(
@@ -94,35 +87,57 @@ class GranRunner(Runner):
             log.info("scores, samples and pictures of %s are in %s", report["model"], folder)
         return report
 
+    @staticmethod
+    def headline(report: Report) -> dict[str, float]:
+        shares = {name: report[name] for name in ("valid", "unique", "novel", "vun")}
+        return shares | {
+            f"{part} {name} MMD": value
+            for part, scores in report["references"].items()
+            for name, value in scores["mmd"].items()
+        }
+
+    @staticmethod
+    def describe(report: Report) -> str:
+        return f"{report['model']}\n{as_table(report)}"
+
 
 class SampleSheets(Hook):
     runner: GranRunner
 
+    def __init__(self, runner: GranRunner) -> None:
+        super().__init__(runner)
+        self.timer = Timer(runner, "sample_every")
+
     def after_step(self, loss: Loss, rate: float) -> None:
-        runner, config, count = self.runner, self.runner.config, self.train.num_samples
-        if not count or not self.due(self.train.sample_epoch or self.train.snapshot_epoch):
+        runner, count, world = self.runner, self.train.num_samples, self.runner.world
+        if not count or not (self.timer.due() or runner.done):
             return
         runner.model.eval()
         # A barely trained model draws dense graphs, which at a thousand nodes takes hours.
         deadline = time.monotonic() + max(MIN_SHEET_SECONDS, self.state.seconds / 10)
-        samples = runner.model.sample(count, stream(config.seed, Stream.SAMPLE), deadline)
+        own, rng = len(range(world.rank, count, world.size)), self.rng()
+        parts = world.gather(runner.model.sample(own, rng, deadline) if own else [])
         unfinished = " (cut short)" if time.monotonic() > deadline else ""
         runner.model.train()
-        panels = {
-            "Training graphs": _spread(runner.split.train, count),
-            f"Samples at step {self.state.updates}{unfinished}": samples,
-        }
+        if world.first:
+            self.draw([graph for part in parts for graph in part], unfinished)
+
+    def rng(self) -> np.random.Generator:
+        """The same at every period, so that the sheets differ by the weights alone."""
+        return stream(self.runner.config.seed, Stream.SAMPLE, self.runner.world.rank)
+
+    def draw(self, samples: list[Graph], note: str) -> None:
+        runner, real = self.runner, self.train.num_real
+        title = f"Samples at step {self.state.updates}{note}"
         path = runner.folder.path / "samples" / f"step_{self.state.updates:08d}.png"
-        draw_sheet(path, panels, Style.from_config(config.test))
-
-
-def _test_folder(located: Located) -> Path:
-    """Inside the snapshot's run. A stray snapshot's folder is not ours to write in."""
-    run = RunFolder(located.path.parent) if located.path else None
-    if run is None or not run.marker():
-        run = RunFolder.named_by(located.config)
-    beside_a_model = located.config.test.is_test_ER and run.snapshots()
-    return run.path / ("test_ER" if beside_a_model else "test")
+        style = Style.from_config(runner.config.test)
+        if real is None:
+            panels = {"Training graphs": _spread(runner.split.train, len(samples)), title: samples}
+            draw_sheet(path, panels, style)
+        else:
+            shown = _spread(runner.split.train, real)
+            title += ", after real graphs in orange" if real > 1 else ", after a real graph" * real
+            draw_sheet(path, {title: shown + samples}, style, real=len(shown))
 
 
 def _spread(graphs: Sequence[Graph], count: int) -> list[Graph]:

@@ -1,13 +1,13 @@
 """Everything that a run records about its losses."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from tensorboardX import SummaryWriter
-
 from graphscribe.runner.state import TrainState
+from graphscribe.utils.board import Board
 from graphscribe.utils.drawing.curves import draw_losses
-from graphscribe.utils.files import to_json, write_text
+from graphscribe.utils.files import naming, to_json, write_text
 from graphscribe.utils.train_stats import read_stats, write_stats
 
 
@@ -22,7 +22,9 @@ class Recorder:
         self.stats = read_stats((earlier or folder) / "train_stats.p", updates)
         kept = _lines_up_to((earlier or folder) / "metrics.jsonl", updates)
         write_text(folder / "metrics.jsonl", "".join(kept))
-        self.board = SummaryWriter(str(folder), purge_step=updates + 1 if updates else None)
+        with naming(folder):
+            self.board = Board(folder, updates)
+            self.lines = (folder / "metrics.jsonl").open("ab")
 
     def add_loss(self, split: str, state: TrainState, loss: float) -> None:
         self.stats[f"{split}_step"].append(state.updates)
@@ -30,20 +32,34 @@ class Recorder:
 
     def write(self, split: str, state: TrainState, values: dict[str, float]) -> None:
         entry = {"split": split, "step": state.updates, "epoch": state.epoch, **values}
-        with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
-            file.write(to_json(entry | {"seconds": round(state.seconds, 2)}) + "\n")
-        for name, value in values.items():
-            self.board.add_scalar(f"{split}_{name}", value, state.updates)
+        with naming(self.folder):
+            self.lines.write(to_json(entry | {"seconds": round(state.seconds, 2)}).encode() + b"\n")
+            self.lines.flush()
+            self.board.add_values({f"{split}_{k}": v for k, v in values.items()}, state.updates)
+            self.board.flush()
 
     def save(self) -> None:
         write_stats(self.folder / "train_stats.p", self.stats)
-        self.board.flush()
 
     def draw(self) -> None:
         draw_losses(self.folder / "loss.png", self.stats)
 
     def close(self) -> None:
-        self.board.close()
+        for file in (self.lines, self.board):
+            with suppress(OSError):  # All is flushed, unless `write` has already complained.
+                file.close()
+
+
+class SilentRecorder(Recorder):
+    """For the processes that do not write."""
+
+    def __init__(self) -> None:
+        pass
+
+    def _ignore(self, *args: object, **kwargs: object) -> None:
+        pass
+
+    add_loss = write = save = draw = close = _ignore
 
 
 def _lines_up_to(path: Path, updates: int) -> list[str]:

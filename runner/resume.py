@@ -6,19 +6,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from easydict import EasyDict
+from torch import nn
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.state import TrainState
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot
+from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, misfits
 
 log = logging.getLogger(__name__)
 
 # Weights can fit and still mean something else once one of these has changed.
 _FIXED = ("model.", "dataset.node_order")
-_FREE = ("model.temperature", "model.loss", "model.num_canonical_order")
+_FREE = (
+    "model.temperature",
+    "model.loss",
+    "model.num_canonical_order",
+    "model.dropout",
+    "model.num_valid_prefixes",
+)
 
 
 class Start(NamedTuple):
@@ -61,6 +68,21 @@ def require_same_model(config: EasyDict, snapshot: Snapshot, path: Path) -> None
             raise InputError(f"{path}: was trained with {key}={theirs}, not {ours[key]}")
 
 
+def load_pretrained(model: nn.Module, path: Path) -> None:
+    """Take the weights whose names and shapes fit, and list the others."""
+    if path.is_dir():
+        path = RunFolder(path).snapshot(RunFolder(path).marker().get("snapshot", "best"))
+    snapshot = load_snapshot(path)
+    differences, wanted = misfits(model, snapshot), model.state_dict()
+    fitting = {name: snapshot["model"][name] for name in wanted if name not in differences}
+    if not fitting:
+        raise InputError(f"train.pretrained: {path}: none of its weights fits this model")
+    model.load_state_dict(fitting, strict=False)
+    log.info("took %d of %d weights from %s", len(fitting), len(wanted), path)
+    if differences:
+        log.warning("these did not fit:\n  %s", "\n  ".join(differences.values()))
+
+
 def resumed_state(snapshot: Snapshot, batches_per_epoch: int) -> TrainState:
     if not is_original(snapshot):
         return TrainState(**snapshot["progress"])
@@ -83,7 +105,8 @@ def loss_to_beat(folder: RunFolder, config: EasyDict) -> float | None:
         return None
     ours, theirs = flatten(config), flatten(best["config"])
     keys = ["model.loss", "dataset.name", "dataset.split", "dataset.split_seed"]
-    return best["progress"]["best_loss"] if all(ours[k] == theirs[k] for k in keys) else None
+    same = all(ours.get(key) == theirs.get(key) for key in keys)
+    return best["progress"]["best_loss"] if same else None
 
 
 def keep_later_progress(folder: RunFolder, state: TrainState) -> None:

@@ -15,7 +15,7 @@ from easydict import EasyDict
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten, to_plain, to_yaml
 from graphscribe.config.schema import DEFAULT_LOSS
-from graphscribe.utils.files import to_json, write_text
+from graphscribe.utils.files import remove_leftovers, to_json, write_text
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +29,17 @@ def portable(config: EasyDict) -> EasyDict:
     stored.test.test_model_dir = stored.test.test_model_name = None
     stored.train.is_resume = stored.train.auto_resume = False
     stored.dataset.data_path = str(Path(config.dataset.data_path).resolve())
+    stored.train.pretrained = config.train.pretrained and str(
+        Path(config.train.pretrained).resolve()
+    )
     return stored
 
 
 def training_settings(config: EasyDict) -> dict[str, Any]:
     flat = flatten(portable(config))
-    del flat["model.temperature"]
-    flat["model.loss"] = config.model.loss or DEFAULT_LOSS
+    flat.pop("model.temperature", None)
+    if "model.loss" in flat:
+        flat["model.loss"] = config.model.loss or DEFAULT_LOSS
     flat["dataset.data_path"] = str(Path(config.dataset.data_path))  # So that a project can move
     return {k: v for k, v in flat.items() if k.startswith(("seed", "dataset.", "model.", "train."))}
 
@@ -64,13 +68,25 @@ class RunFolder:
     def best(self) -> Path:
         return self.path / "model_best.pth"
 
-    def numbered(self, epoch: int) -> Path:
-        return self.path / f"model_snapshot_{epoch:07d}.pth"
+    def numbered(self, epoch: int, update: int | None = None) -> Path:
+        """After this many epochs, or at an update within the next."""
+        within = "" if update is None else f"_step_{update:09d}"
+        return self.path / f"model_snapshot_{epoch:07d}{within}.pth"
+
+    def _all_numbered(self) -> list[Path]:
+        ours = re.compile(r"model_snapshot_\d+(_step_\d+)?\.pth")
+        found = self.path.glob("model_snapshot_*.pth")
+        return sorted((path for path in found if ours.fullmatch(path.name)), reverse=True)
 
     def snapshots(self) -> list[Path]:
         """All that exist, the latest first."""
         numbered = sorted(self.path.glob("model_snapshot_*.pth"), reverse=True)
         return [path for path in (self.last, *numbered, self.best) if path.is_file()]
+
+    def prune(self, keep: int, up_to: Path | None = None) -> None:
+        """Delete all but the last `keep` numbered snapshots. Any after `up_to` are left alone."""
+        for path in [p for p in self._all_numbered() if not up_to or p <= up_to][keep:]:
+            path.unlink()
 
     def snapshot(self, which: str) -> Path:
         """The `best` or `last` snapshot. A run without dev graphs has no best: then the last."""
@@ -100,7 +116,6 @@ class RunFolder:
             path = self.path / f"config_resume_{os.getpid()}.yaml"
         elif path.exists() and not self.marker():
             raise InputError(f"{path}: would be overwritten; choose another run_dir")
-        write_text(path, to_yaml(portable(config)))
         first = self.marker().get("source") if self.snapshots() else None
         marker = {
             "format_version": FORMAT_VERSION,
@@ -109,7 +124,10 @@ class RunFolder:
             "snapshot": config.test.snapshot,
             "finished": None,
         }
+        # The marker first: without it, a config.yaml would look like somebody else's.
         write_text(self.path / "run.json", to_json(marker, indent=1))
+        write_text(path, to_yaml(portable(config)))
+        remove_leftovers(self.path)
 
     def finish(self) -> None:
         marker = self.marker() | {"finished": time.time()}

@@ -1,10 +1,12 @@
 """Find a trained model, load it, and draw samples or likelihoods from it."""
 
+import json
 import logging
 import math
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from easydict import EasyDict
@@ -13,13 +15,15 @@ from scipy.special import logsumexp
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import find_config, load_config, make_config, split_overrides
 from graphscribe.dataset.orders import ordered
-from graphscribe.dataset.splits import load_split
+from graphscribe.dataset.splits import Split, describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
-from graphscribe.runner.resume import require_same_model
+from graphscribe.runner.resume import require_same_model, warn_of_other_data
 from graphscribe.runner.run_folder import RunFolder, newest_run, training_settings
 from graphscribe.utils.devices import choose_devices
+from graphscribe.utils.distributed import World
 from graphscribe.utils.graph import Graph
+from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, load_weights
 
@@ -42,12 +46,47 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
     device, and the command line overrides both.
     """
     given = load_config(config_name, overrides) if config_name else None
+    path, snapshot = World().from_first(lambda: _find(model, config_name, given, overrides))
+    if path is None or snapshot is None or is_original(snapshot):
+        if given is None:
+            raise InputError(f"{path}: the original's snapshots hold no config; add -c CONFIG")
+        return Located(given, path, snapshot)
+    # A snapshot may come from anyone, so the code that it names is never run.
+    tree = snapshot["config"] | {"plugins": given.plugins if given else []}
+    if given:
+        tree |= {key: given[key] for key in ("test", "use_gpu", "device", "exp_dir", "run_dir")}
+        if "temperature" in tree["model"] and "temperature" in given.model:
+            tree["model"] = tree["model"] | {"temperature": given.model.temperature}
+        if not Path(tree["dataset"]["data_path"]).exists():  # The data has moved.
+            tree["dataset"] = tree["dataset"] | {"data_path": given.dataset.data_path}
+    with _naming_plugins(snapshot):
+        config = make_config(tree, overrides, str(path), quiet=True)
+    require_same_model(config, snapshot, path)
+    return Located(config, path, snapshot)
+
+
+@contextmanager
+def _naming_plugins(snapshot: Snapshot | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if not (plugins := (snapshot or {}).get("config", {}).get("plugins")):
+            raise
+        raise InputError(
+            f"{error}. It was trained with plugins, which a snapshot may not run by itself; if you "
+            f"trust them, add 'plugins={json.dumps(plugins)}'"
+        ) from None
+
+
+def _find(
+    model: Path | None, config_name: str | None, given: EasyDict | None, overrides: Sequence[str]
+) -> tuple[Path | None, Snapshot | None]:
     if model is None:
         if given is None or config_name is None:
             raise InputError("name a run folder or snapshot, or a config with -c")
         model = _named_by(given, find_config(config_name), split_overrides(overrides))
         if model is None:
-            return Located(given)
+            return None, None
     if not model.exists():
         raise InputError(f"{model}: no such run folder or snapshot")
     path = model
@@ -58,20 +97,7 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
         path = (
             model / name if name.endswith(".pth") else RunFolder(model).snapshot(which or recorded)
         )
-    snapshot = load_snapshot(path)
-    if is_original(snapshot):
-        if given is None:
-            raise InputError(f"{path}: the original's snapshots hold no config; add -c CONFIG")
-        return Located(given, path, snapshot)
-    tree = dict(snapshot["config"])
-    if given:
-        tree |= {key: given[key] for key in ("test", "use_gpu", "device", "exp_dir", "run_dir")}
-        tree["model"] = tree["model"] | {"temperature": given.model.temperature}
-        if not Path(tree["dataset"]["data_path"]).exists():  # The data has moved.
-            tree["dataset"] = tree["dataset"] | {"data_path": given.dataset.data_path}
-    config = make_config(tree, overrides, str(path), quiet=True)
-    require_same_model(config, snapshot, path)
-    return Located(config, path, snapshot)
+    return path, load_snapshot(path)
 
 
 def _named_by(config: EasyDict, source: Path, overridden: Collection[str]) -> Path | None:
@@ -107,23 +133,58 @@ def _named_by(config: EasyDict, source: Path, overridden: Collection[str]) -> Pa
     return run.path if run else there
 
 
-def load_generator(located: Located) -> Generator:
+def load_model(located: Located, kind: type[Any], job: str) -> Any:
+    """The model, ready for use, if it is of the `kind` that can do the `job`."""
     config, path, snapshot = located
     if path is None or snapshot is None:
         raise InputError("test.is_test_ER is set, so there is no model to load")
+    if not issubclass(MODELS[config.model.name], kind):
+        raise InputError(f"{path}: {config.model.name} does not {job}")
     # The original's snapshots hold no sizes, so those come from its training data.
     sizes = snapshot.get("sizes") or [g.num_nodes for g in load_split(config.dataset).train]
-    model = MODELS[config.model.name](config, sizes)
-    if not isinstance(model, Generator):
-        raise InputError(f"{path}: {config.model.name} does not generate graphs")
+    model = MODELS[config.model.name](config, sizes, **snapshot.get("labels", {}))
     load_weights(model, snapshot, path)
     log.info("model: %s (%s epochs)", path, snapshot.get("step", "unknown"))
     return model.to(choose_devices(config, most=1)[0]).eval()
 
 
+def load_generator(located: Located) -> Generator:
+    return load_model(located, Generator, "generate graphs")
+
+
+def split_to_test(located: Located) -> Split:
+    dataset = located.config.dataset
+    with _naming_plugins(located.snapshot):
+        split = load_split(dataset)
+    if not split.test:
+        raise InputError(f"dataset.split: the {dataset.split} split has no test graphs")
+    return split
+
+
+@contextmanager
+def testing(located: Located, split: Split) -> Iterator[Path]:
+    """The folder for a test's results and log: inside the snapshot's run, if that is ours."""
+    run = RunFolder(located.path.parent) if located.path else None
+    if run is None or not run.marker():
+        run = RunFolder.named_by(located.config)
+    beside_a_model = located.config.test.is_test_ER and run.snapshots()
+    folder = run.path / ("test_ER" if beside_a_model else "test")
+    folder.mkdir(parents=True, exist_ok=True)
+    with log_to_folder(folder):
+        describe_split(split, located.config.dataset)
+        if located.snapshot:
+            warn_of_other_data(located.snapshot, split.train)
+        yield folder
+
+
 def sample(model: Generator, count: int, seed: int, batch_size: int) -> Iterator[Graph]:
-    for first in range(0, count, batch_size):
-        yield from model.sample(min(batch_size, count - first), stream(seed, Stream.SAMPLE, first))
+    """torchrun's processes share out the batches. Each gets all, as a lone process would."""
+    world = World()
+    for turn in range(0, count, batch_size * world.size):
+        first = turn + batch_size * world.rank
+        size, rng = min(batch_size, count - first), stream(seed, Stream.SAMPLE, first)
+        for graphs in world.gather(model.sample(size, rng) if size > 0 else []):
+            yield from graphs
 
 
 def log_likelihood(model: Generator, graph: Graph, node_order: str) -> float:

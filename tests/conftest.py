@@ -4,11 +4,15 @@ from typing import NamedTuple
 
 import pytest
 import torch
+import yaml
 from hypothesis import settings
 
+from graphscribe.config.loader import load_config
 from graphscribe.runner import cli
+from graphscribe.runner.registry import RUNNERS
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import lattice
+from tests.helpers import TINY_MODELS
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -67,19 +71,39 @@ def command(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def tiny(tmp_path):
-    """A config that trains in a moment: 14 training graphs, 4 updates an epoch."""
+def tiny_of(tmp_path):
+    """A model's config that trains in a moment: 14 training graphs, 4 updates an epoch."""
     write_graph6(tmp_path / "small.g6", [lattice(a, b) for a in range(2, 6) for b in range(2, 7)])
-    path = tmp_path / "tiny.yaml"
-    path.write_text(
-        f"""
+
+    def write(model):
+        path = tmp_path / ("tiny.yaml" if model == "gran" else f"tiny_{model}.yaml")
+        steps = ", num_subgraph_batch: 5" * (model == "gran")
+        path.write_text(
+            f"""
 device: cpu
 exp_dir: {tmp_path / "exp"}
-dataset: {{name: small, data_path: {tmp_path / "small.g6"}, num_subgraph_batch: 5}}
-model: {{hidden_dim: 16, attention_dim: 16, num_GNN_layers: 2, num_mix_component: 2,
-         max_num_nodes: 30}}
+dataset: {{name: small, data_path: {tmp_path / "small.g6"}{steps}}}
+model: {yaml.safe_dump(TINY_MODELS[model], default_flow_style=True, width=200)}
 train: {{max_epoch: 2, batch_size: 4, lr: 1e-2, valid_epoch: 1, num_samples: 0}}
 test: {{num_test_gen: 5, batch_size: 2, num_vis: 2, is_vis: false}}
 """
-    )
-    return path
+        )
+        return path
+
+    return write
+
+
+@pytest.fixture
+def tiny(tiny_of):
+    return tiny_of("gran")
+
+
+@pytest.fixture
+def build(tiny_of, tmp_path):
+    """A Runner for a tiny config, in the run folder of this name."""
+
+    def build(name, *overrides, model="gran"):
+        config = load_config(tiny_of(model), [f"run_dir={tmp_path / name}", *overrides])
+        return RUNNERS[config.runner](config)
+
+    return build

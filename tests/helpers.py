@@ -1,11 +1,12 @@
 import itertools
+import json
 
 import numpy as np
 import torch
 from hypothesis import strategies as st
 
 from graphscribe.config.loader import make_config
-from graphscribe.model.gran.model import GRANMixtureBernoulli
+from graphscribe.model.registry import MODELS
 from graphscribe.utils.batching import Visit
 from graphscribe.utils.graph import Graph
 
@@ -55,9 +56,12 @@ def small_gran(sizes=(4,), dataset=None, **model):
         "num_mix_component": 3,
         "max_num_nodes": max(sizes),
     }
-    dataset = {"is_sample_subgraph": False} | (dataset or {})
-    config = make_config({"model": defaults | model, "dataset": dataset})
-    network = GRANMixtureBernoulli(config, sizes)
+    return small_model(defaults | model, sizes, {"is_sample_subgraph": False} | (dataset or {}))
+
+
+def small_model(model, sizes, dataset=None, **labels):
+    config = make_config({"model": model, "dataset": dataset or {}})
+    network = MODELS[config.model.name](config, sizes, **labels)
     generator = torch.Generator().manual_seed(0)
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.35, generator=generator)
@@ -66,3 +70,36 @@ def small_gran(sizes=(4,), dataset=None, **model):
 
 def gradients(model, loss):
     return torch.autograd.grad(loss, list(model.parameters()))
+
+
+def weights(folder):
+    return torch.load(folder.last, weights_only=True)["model"]
+
+
+def entries(folder, split):
+    lines = map(json.loads, (folder.path / "metrics.jsonl").read_text().splitlines())
+    return [line for line in lines if line["split"] == split]
+
+
+def assert_identical(a, b):
+    torch.testing.assert_close(weights(a), weights(b), atol=0, rtol=0)
+
+
+# The model section of a tiny config, for every model. Those that have dropout use it.
+TINY_MODELS = {
+    "gran": {
+        "hidden_dim": 16,
+        "attention_dim": 16,
+        "num_GNN_layers": 2,
+        "num_mix_component": 2,
+        "max_num_nodes": 30,
+    },
+    "transformer": {
+        "name": "RowTransformer",
+        "hidden_dim": 16,
+        "num_layers": 2,
+        "num_mix_component": 2,
+        "max_num_nodes": 30,
+    },
+    "classifier": {"name": "GraphClassifier", "hidden_dim": 16, "layer": "GAT", "dropout": 0.3},
+}

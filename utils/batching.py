@@ -1,12 +1,16 @@
 """What passes between the DataLoader, a model and the training loop."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from graphscribe.utils.graph import Graph
+
+Sums = dict[str, tuple[float, float]]  # name -> a sum and its count
 
 
 class Visit(NamedTuple):
@@ -16,6 +20,11 @@ class Visit(NamedTuple):
     rng: np.random.Generator  # For all of this visit's random choices
 
 
+def in_passes(visits: Sequence[Visit], passes: int) -> list[Sequence[Visit]]:
+    """For a model that takes whole graphs: each forward pass's share of them."""
+    return [visits[first::passes] for first in range(min(passes, len(visits)))]
+
+
 class Loss(NamedTuple):
     """Sums rather than means, so that chunks and passes add up exactly."""
 
@@ -23,12 +32,29 @@ class Loss(NamedTuple):
     weight: Tensor  # [] the count that `total` is a sum over
     stats: dict[str, Tensor]  # name -> [2] a sum and its own count
 
+    def sums(self) -> Sums:
+        stats = {name: tuple(pair.tolist()) for name, pair in self.stats.items()}
+        return {"loss": (self.total.item(), self.weight.item()), **stats}
+
+    @classmethod
+    def of(cls, sums: Sums) -> "Loss":
+        stats = {name: torch.tensor(pair) for name, pair in sums.items()}
+        total, weight = stats.pop("loss")
+        return cls(total, weight, stats)
+
     def means(self) -> dict[str, float]:
-        sums = {"loss": (self.total, self.weight)} | self.stats
-        return {name: float(pair[0] / pair[1]) for name, pair in sums.items()}
+        return means_of(self.sums())
+
+    def is_finite(self) -> bool:
+        return math.isfinite(self.total.item())
 
     def detach(self) -> "Loss":
         return self._replace(total=self.total.detach())
+
+
+def means_of(sums: Sums) -> dict[str, float]:
+    """A stat whose count is zero is absent."""
+    return {name: total / count for name, (total, count) in sums.items() if count}
 
 
 def add_losses(losses: Sequence[Loss]) -> Loss:

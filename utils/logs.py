@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -27,6 +27,13 @@ class _Console(logging.Handler):
         tqdm.write(prefix + self.format(record), file=sys.stderr)  # Keeps a progress bar whole
 
 
+class _File(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is reported once, by the next record or snapshot that cannot be written."""
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+
 @contextmanager
 def _handling(handler: logging.Handler) -> Iterator[None]:
     _package.addHandler(handler)
@@ -34,7 +41,8 @@ def _handling(handler: logging.Handler) -> Iterator[None]:
         yield
     finally:
         _package.removeHandler(handler)
-        handler.close()
+        with suppress(OSError):
+            handler.close()
 
 
 @contextmanager
@@ -50,7 +58,7 @@ def log_to_console(level: str) -> Iterator[None]:
 
 @contextmanager
 def log_to_folder(folder: Path) -> Iterator[None]:
-    handler = logging.FileHandler(folder / f"log_exp_{os.getpid()}.txt", encoding="utf-8")
+    handler = _File(folder / f"log_exp_{os.getpid()}.txt", encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     for console in _package.handlers:
         for record in console.early if isinstance(console, _Console) else []:

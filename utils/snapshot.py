@@ -1,5 +1,6 @@
 """Snapshot files: the original's keys, and all that sampling and resuming need besides."""
 
+import io
 import pickle
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,10 @@ Snapshot = dict[str, Any]
 
 
 def save_snapshot(path: Path, snapshot: Snapshot) -> None:
+    buffer = io.BytesIO()  # torch's own writer would turn a full disk into an internal error.
+    torch.save({"format_version": FORMAT_VERSION, **snapshot}, buffer)
     with replacing(path) as file:
-        torch.save({"format_version": FORMAT_VERSION, **snapshot}, file)
+        file.write(buffer.getbuffer())
 
 
 def load_snapshot(path: Path) -> Snapshot:
@@ -48,16 +51,21 @@ def is_original(snapshot: Snapshot) -> bool:
     return bool(snapshot["format_version"] == 0)
 
 
-def load_weights(model: nn.Module, snapshot: Snapshot, path: Path) -> None:
+def misfits(model: nn.Module, snapshot: Snapshot) -> dict[str, str]:
+    """By name, how each weight that does not fit differs."""
     found, wanted = snapshot["model"], model.state_dict()
+    differences = {}
     for name in [*wanted, *found]:
         there, here = (
             str(tuple(weights[name].shape)) if torch.is_tensor(weights.get(name)) else "absent"
             for weights in (found, wanted)
         )
         if there != here:
-            raise InputError(
-                f"{path}: does not fit the config's model section: {name} is {there} in the "
-                f"snapshot and {here} in the model"
-            )
-    model.load_state_dict(found)
+            differences[name] = f"{name} is {there} in the snapshot and {here} in the model"
+    return differences
+
+
+def load_weights(model: nn.Module, snapshot: Snapshot, path: Path) -> None:
+    for difference in misfits(model, snapshot).values():
+        raise InputError(f"{path}: does not fit the config's model section: {difference}")
+    model.load_state_dict(snapshot["model"])

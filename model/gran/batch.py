@@ -1,39 +1,16 @@
 """Graph prefixes, each with its block of new nodes, packed into one disjoint graph."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from graphscribe.model.gran.plan import Plan
-from graphscribe.utils.graph import Graph
+from graphscribe.model.plan import Plan
+from graphscribe.model.rows import Rows
 from graphscribe.utils.kernels.jit import kernel
 
 Array = np.ndarray
-
-
-class Rows(NamedTuple):
-    """The links of each node to earlier nodes, for several graphs one after another."""
-
-    starts: Array  # [rows] row r links to columns[starts[r]:ends[r]]
-    ends: Array  # [rows]
-    columns: Array  # [edges] node index within the graph
-
-    @classmethod
-    def of(cls, graphs: Sequence[Graph], plan: Plan) -> "Rows":
-        """Edges that reach past the window are left out: the sampler could not draw them."""
-        counts, columns = [], []
-        for graph in graphs:
-            tails, heads = graph.tails, graph.indices
-            kept = heads < tails
-            if plan.window:
-                kept &= heads >= plan.step_of(tails) - plan.window
-            counts.append(np.bincount(tails[kept], minlength=graph.num_nodes))
-            columns.append(heads[kept])
-        bounds = np.cumsum(np.concatenate([[0], *counts]))
-        return cls(bounds[:-1], bounds[1:], np.concatenate(columns))
 
 
 class PrefixBatch(NamedTuple):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphscribe.model.gran.batch import PrefixBatch, Rows, pack
-from graphscribe.model.gran.plan import Plan
+from graphscribe.model.plan import Plan
 from graphscribe.utils.batching import Visit
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.jit import kernel

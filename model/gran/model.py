@@ -1,6 +1,5 @@
 """GRAN as the runner sees it: its two losses, its likelihood and its sampler."""
 
-import logging
 import math
 from collections.abc import Sequence
 
@@ -8,12 +7,9 @@ import numpy as np
 import torch
 from easydict import EasyDict
 from torch import Tensor, nn
-from torch.nn import functional
 
-from graphscribe.config.errors import InputError
-from graphscribe.config.schema import NODE_ORDERS
 from graphscribe.model import mixture
-from graphscribe.model.gran.batch import PrefixBatch, Rows
+from graphscribe.model.gran.batch import PrefixBatch
 from graphscribe.model.gran.collate import GranBatch, GranCollate, Part
 from graphscribe.model.gran.network import Logits, Network
 from graphscribe.model.gran.sampler import grow
@@ -21,40 +17,16 @@ from graphscribe.utils.batching import Loss
 from graphscribe.utils.data_parallel import to_device
 from graphscribe.utils.graph import Graph
 
-log = logging.getLogger(__name__)
-
 SCORING_NODES = 20_000  # Packed nodes per forward pass when scoring, which bounds its memory
 
 
 class GRANMixtureBernoulli(Network):
     def __init__(self, config: EasyDict, sizes: Sequence[int]) -> None:
         super().__init__(config, sizes)
-        if max(sizes) > self.plan.max_nodes:
-            raise InputError(
-                f"model.max_num_nodes is {self.plan.max_nodes}, but training graph "
-                f"{int(np.argmax(sizes)) + 1} has {max(sizes)} nodes; raise it, or set it to null"
-            )
-        self.dataset = config.dataset
-        self.orders = len(NODE_ORDERS[config.dataset.node_order])
         self.per_pair = config.model.loss == "per_pair"
-        self.temperature = config.model.temperature
         # Holds the edge weight under the name that the original's snapshots give it.
         edge_weight = torch.tensor([config.model.edge_weight])
         self.adj_loss_func = nn.BCEWithLogitsLoss(pos_weight=edge_weight)
-
-    def accepts(self, graph: Graph) -> bool:
-        return graph.num_nodes <= self.plan.max_nodes
-
-    def review(self, graphs: Sequence[Graph]) -> None:
-        edges = sum(graph.num_edges for graph in graphs)
-        if lost := edges - len(Rows.of(graphs, self.plan).columns):
-            short_edges = self.dataset.node_order == "cuthill_mckee"
-            log.warning(
-                "%d of %d training edges (%.2f%%) reach past model.context_window=%d and are left "
-                "out; a wider window%s keeps more",
-                *(lost, edges, 100 * lost / edges, self.plan.window),
-                "" if short_edges else " or dataset.node_order=cuthill_mckee",
-            )
 
     def collate(self, training: bool) -> GranCollate:
         steps = self.dataset.num_subgraph_batch if self.dataset.is_sample_subgraph else None
@@ -84,12 +56,12 @@ class GRANMixtureBernoulli(Network):
         )
         if logits.stop is None:
             return scores
-        costs = functional.softplus(logits.stop * (1 - 2 * batch.stop_targets))
+        costs = mixture.cost(logits.stop, batch.stop_targets)
         return scores - (costs * batch.stop_scored).sum(1)
 
     @torch.no_grad()
     def log_likelihood(self, graph: Graph) -> float:
-        if not self.accepts(graph) or len(Rows.of([graph], self.plan).columns) < graph.num_edges:
+        if not self.can_draw(graph):
             return -math.inf
         collate = GranCollate(self.plan, per_pair=False)
         steps = self.plan.steps(graph.num_nodes)
@@ -101,12 +73,6 @@ class GRANMixtureBernoulli(Network):
             total += float(self.step_scores(to_device(batch, self.device)).double().sum())
         return total
 
-    def size_log_likelihood(self, graph: Graph) -> float:
-        if self.plan.learned_stop:
-            return 0.0
-        count = self.sizes.count(graph.num_nodes)
-        return math.log(count / len(self.sizes)) if count else -math.inf
-
     @torch.no_grad()
     def sample(
         self, count: int, rng: np.random.Generator, deadline: float = math.inf
@@ -114,5 +80,5 @@ class GRANMixtureBernoulli(Network):
         def predict(batch: PrefixBatch) -> Logits:
             return self.logits(to_device(batch, self.device))
 
-        sizes = rng.choice([self.plan.max_nodes] if self.plan.learned_stop else self.sizes, count)
+        sizes = self.draw_sizes(count, rng)
         return grow(predict, self.plan, sizes, self.temperature, rng, deadline)

@@ -7,10 +7,11 @@ import torch
 from easydict import EasyDict
 from torch import Tensor, nn
 
-from graphscribe.model.base import Generator
+from graphscribe.model import mixture
 from graphscribe.model.gran.batch import PrefixBatch
 from graphscribe.model.gran.messages import sum_messages
-from graphscribe.model.gran.plan import Plan
+from graphscribe.model.layers import Mlp
+from graphscribe.model.rows import RARE_STOP, RowGenerator
 from graphscribe.utils.kernels.gather import gather_sum
 from graphscribe.utils.kernels.gru import gru
 from graphscribe.utils.kernels.linear import linear
@@ -23,26 +24,6 @@ class Logits(NamedTuple):
     vote: Tensor  # [pairs, components] each pair's say in the mixture
     mixture: Tensor  # [problems, components] the mean vote
     stop: Tensor | None  # [problems, block] that this node and all later ones do not exist
-
-
-class Mlp(nn.Sequential):
-    """Linear layers with a relu between each two."""
-
-    def __init__(self, *widths: int) -> None:
-        layers: list[nn.Module] = []
-        for i in range(len(widths) - 1):
-            layers += [nn.Linear(widths[i], widths[i + 1]), nn.ReLU()]
-        super().__init__(*layers[:-1])
-
-    @property
-    def layers(self) -> list[nn.Linear]:
-        return [layer for layer in self if isinstance(layer, nn.Linear)]
-
-    def forward(self, input: Tensor) -> Tensor:
-        *hidden, last = self.layers
-        for layer in hidden:
-            input = linear(input, layer.weight, layer.bias, relu=True)
-        return linear(input, last.weight, last.bias)
 
 
 class Propagation(nn.Module):
@@ -79,13 +60,12 @@ class Propagation(nn.Module):
         return state
 
 
-class Network(Generator):
+class Network(RowGenerator):
     """The layers of `GRANMixtureBernoulli`, from a batch of prefixes to logits."""
 
     def __init__(self, config: EasyDict, sizes: Sequence[int]) -> None:
         super().__init__(config, sizes)
-        model = config.model
-        plan = self.plan = Plan.from_config(model, sizes)
+        model, plan = config.model, self.plan
         # Raw rows are padded to the state's width, so the state must be at least as wide.
         width = self.width = max(model.hidden_dim, 0 if model.dimension_reduce else plan.row_width)
         self.output_theta = Mlp(width, width, width, model.num_mix_component)
@@ -103,20 +83,11 @@ class Network(Generator):
             self._prime()  # Absolute rows are the original's model, and keep its initialisation.
         if plan.learned_stop:
             self.output_stop = Mlp(width, width, width, 1)
-            nn.init.constant_(self.output_stop.layers[-1].bias, -4)  # Stops are rare.
+            nn.init.constant_(self.output_stop.layers[-1].bias, RARE_STOP)
 
     @torch.no_grad()
     def _prime(self) -> None:
-        """Start with rare links, and with components that differ but are equally likely.
-
-        From torch's defaults one component takes all the weight within a few hundred steps. A row's
-        links are then independent, and "exactly one of these nodes" cannot be learned.
-        """
-        edge, vote = self.output_theta.layers[-1], self.output_alpha.layers[-1]
-        edge.weight.mul_(5)
-        edge.bias.fill_(-3)
-        vote.weight.zero_()
-        vote.bias.zero_()
+        mixture.prime(self.output_theta.layers[-1], self.output_alpha.layers[-1])
         if len(self.decoder_input):  # A row has a few ones, not the dense input that torch assumes.
             self.decoder_input.get_parameter("0.weight").normal_(0, 0.3)
 
@@ -144,9 +115,9 @@ class Network(Generator):
         difference = new - gather_sum(state, batch.pair_old, pairs, len(pairs))
         vote = self.output_alpha(difference)
         votes = gather_sum(vote, pairs, batch.pair_problem, problems)
-        mixture = votes / (block * batch.node_bounds.diff()[:, None])
+        mean_vote = votes / (block * batch.node_bounds.diff()[:, None])
         stop = None
         if self.output_stop is not None:
             block_nodes = batch.node_bounds[1:, None] + torch.arange(-block, 0, device=state.device)
             stop = self.output_stop(state.index_select(0, block_nodes.flatten())).view(-1, block)
-        return Logits(self.output_theta(difference), vote, mixture, stop)
+        return Logits(self.output_theta(difference), vote, mean_vote, stop)

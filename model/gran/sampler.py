@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import expit
 from torch import Tensor
 
-from graphscribe.config.errors import InputError
 from graphscribe.model import mixture
 from graphscribe.model.gran.batch import PrefixBatch, Rows, pack
 from graphscribe.model.gran.network import Logits
-from graphscribe.model.gran.plan import Plan
+from graphscribe.model.plan import Plan
 from graphscribe.utils.graph import Graph
 
 
@@ -26,10 +25,7 @@ def grow(
     """One graph per entry of `max_sizes`. A learned stop or the deadline ends it sooner."""
 
     def tempered(logits: Tensor) -> np.ndarray:
-        values = logits.cpu().numpy().astype(np.float64)
-        if not np.isfinite(values).all():
-            raise InputError("the model's outputs are not finite: its training diverged")
-        return values / temperature
+        return mixture.tempered(logits, temperature)
 
     sizes = max_sizes.copy()
     first_rows = np.cumsum(sizes) - sizes

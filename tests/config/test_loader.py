@@ -48,7 +48,15 @@ def test_defaults_overrides_and_number_forms(load):
         ("train: {lr: 0}", "train.lr must be above 0"),
         ("train: {max_epoch: 2.5}", "must be a whole number, not 2.5"),
         ("train: {max_epoch: true}", "must be a whole number, not True"),
-        ("train: {max_epoch: }", "must be a whole number, not empty"),
+        ("train: {batch_size: }", "must be a whole number, not empty"),
+        ("train: {max_epoch: }", "max_steps or train.max_minutes must end the run"),
+        ("train: {valid_every: 5}", "train.valid_every must be like '3 epochs'"),
+        ("train: {valid_every: 0 steps}", "must be like"),
+        ("train: {snapshot_every: 1.5 epochs}", "must be like"),
+        ("train: {profile_steps: [5, 2]}", r"must be \[first, last\]"),
+        ("model: {name: RowTransformer, num_heads: 64}", "multiple of twice model.num_heads"),
+        ("model: {name: RowTransformer, block_size: 2}", "unknown key model.block_size"),
+        ("model: {name: GraphClassifier, layer: GAT, num_heads: 5}", "multiple of model.num_heads"),
         ("train: {shuffle: 1}", "must be true or false"),
         ("train: 3", "train must be a section"),
         ("gpus: 0", "gpus must be a list"),
@@ -71,10 +79,14 @@ def test_bad_configs(load, text, message):
         load(text)
 
 
-@given(st.sampled_from(list(schema.fields("GRANMixtureBernoulli"))), st.text(max_size=8))
-def test_any_override_is_refused_or_survives_saving(key, text):
+@given(
+    st.sampled_from([(name, key) for name in schema.MODELS for key in schema.fields(name)]),
+    st.text(max_size=8),
+)
+def test_any_override_is_refused_or_survives_saving(model_and_key, text):
+    name, key = model_and_key
     with contextlib.suppress(InputError):
-        config = make_config({}, [f"{key}={text}"])
+        config = make_config({"model": {"name": name}}, [f"{key}={text}"])
         assert make_config(yaml.safe_load(to_yaml(config))) == config
 
 
@@ -103,7 +115,9 @@ def test_shipped_recipes_load_by_name_and_have_no_idle_keys(name, caplog):
         assert (config.model.loss, config.model.context_window) == ("per_pair", None)
     else:
         assert config.dataset.split == "shuffled"
-        assert 0 < max(config.train.lr_decay_epoch) < config.train.max_epoch
+        train = config.train
+        assert train.max_minutes is None  # A run bounded by minutes cannot repeat exactly.
+        assert train.lr_schedule == "cosine" or 0 < max(train.lr_decay_epoch) < train.max_epoch
 
 
 def test_a_missing_recipe_suggests_one():

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from graphscribe.utils.drawing import sheets
 from graphscribe.utils.formats.graph6 import read_graph6, write_graph6
 from graphscribe.utils.graph import lattice
 
@@ -182,6 +183,27 @@ def test_a_run_is_never_overwritten(command, run, tiny):
 def test_divergence_is_an_error(command, tiny):
     result = command("-c", tiny, "-l", "ERROR", "train.optimizer=SGD", "train.lr=1e9")
     result.assert_error("diverged", "train.lr")
+
+
+def test_a_transformer_tests_samples_and_scores(command, tiny_of):
+    run = command("train", "-c", tiny_of("transformer")).out.strip()
+    assert command("test", run, "--json").json["num_samples"] == 5
+    assert command("sample", run, "-n", 3, "-o", "a.g6").status == 0
+    scores = command("score", run, "a.g6", "--order", "given", "--json").json
+    assert len(scores["log_likelihood"]) == 3 and max(scores["log_likelihood"]) < 0
+
+
+def test_the_transformers_sheet_has_1_real_graph_and_19_samples(command, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(sheets, "_draw_graph", lambda _, graph, colour, style: drawn.append(colour))
+    assert command("train", "-c", "transformer_grid", "train.max_steps=2").status == 0
+    assert drawn == [sheets.ORANGE] + [sheets.BLUE] * 19
+
+
+def test_a_runner_refuses_another_kind_of_model(command, tiny, tiny_of):
+    command("-c", tiny, "runner=ClassifierRunner").assert_error("ClassifierRunner cannot train")
+    run = command("-c", tiny_of("classifier")).out.strip()
+    command("sample", run, "-n", 1, "-o", "a.g6").assert_error("does not generate graphs")
 
 
 def test_a_missing_gpu_is_mentioned_once(command, tiny, monkeypatch):

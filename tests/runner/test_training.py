@@ -1,4 +1,3 @@
-import json
 import multiprocessing
 import os
 import pickle
@@ -8,11 +7,13 @@ import time
 import pytest
 import torch
 
+from graphscribe.config.errors import InputError
 from graphscribe.config.loader import load_config
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.runner.hooks import Hook
 from graphscribe.runner.signals import Interrupted
 from graphscribe.utils.train_stats import read_stats
+from tests.helpers import TINY_MODELS, assert_identical, entries, weights
 
 EVERYTHING = [
     "dataset.node_order=cuthill_mckee",
@@ -23,27 +24,6 @@ EVERYTHING = [
     "train.clip_grad_norm=0.5",
     "train.display_iter=1",
 ]
-
-
-@pytest.fixture
-def build(tiny, tmp_path):
-    def build(name, *overrides):
-        return GranRunner(load_config(tiny, [f"run_dir={tmp_path / name}", *overrides]))
-
-    return build
-
-
-def weights(folder):
-    return torch.load(folder.last, weights_only=True)["model"]
-
-
-def entries(folder, split):
-    lines = map(json.loads, (folder.path / "metrics.jsonl").read_text().splitlines())
-    return [line for line in lines if line["split"] == split]
-
-
-def assert_identical(a, b):
-    torch.testing.assert_close(weights(a), weights(b), atol=0, rtol=0)
 
 
 def test_a_run_folder(build):
@@ -92,14 +72,35 @@ def test_the_best_snapshot_has_the_least_validation_loss(build):
     assert torch.load(runner.train().best, weights_only=True)["step"] == 2
 
 
+@pytest.mark.parametrize("model", TINY_MODELS)
 @pytest.mark.parametrize("steps", [4, 6])
-def test_resuming_equals_an_unbroken_run(build, steps):
-    unbroken = build("a", *EVERYTHING).train()
-    build("b", *EVERYTHING, f"train.max_steps={steps}").train()
-    resumed = build("b", *EVERYTHING, "train.auto_resume=true").train()
+def test_resuming_equals_an_unbroken_run(build, steps, model):
+    unbroken = build("a", *EVERYTHING, model=model).train()
+    build("b", *EVERYTHING, f"train.max_steps={steps}", model=model).train()
+    torch.rand(3)  # The state of torch's generator must not matter.
+    resumed = build("b", *EVERYTHING, "train.auto_resume=true", model=model).train()
     assert_identical(unbroken, resumed)
-    first, second = ([e["loss"] for e in entries(run, "train")] for run in (unbroken, resumed))
-    assert first == second
+    for split in ("train", "train_epoch"):
+        first, second = ([e["loss"] for e in entries(run, split)] for run in (unbroken, resumed))
+        assert first == second
+
+
+def test_the_rate_can_change_on_resume(build):
+    build("a", "train.lr_decay_epoch=[1]").train()
+    again = ["train.auto_resume=true", "train.max_epoch=3", "train.lr_decay_epoch=[1]"]
+    assert entries(build("a", *again, "train.lr=0.5").train(), "train")[-1]["lr"] == 0.05
+
+
+def test_pretrained_weights_are_taken_where_they_fit(build, caplog):
+    old = weights(folder := build("a", model="transformer").train())
+    other = [f"train.pretrained={folder.last}", "model.num_layers=1", "model.num_mix_component=3"]
+    runner = build("b", *other, model="transformer")
+    assert runner.state.updates == 0
+    assert torch.equal(runner.model.links, old["links"])
+    assert "output_alpha.bias is (2,) in the snapshot and (3,) in the model" in caplog.text
+    assert "layers.1.merge.bias is (16,) in the snapshot and absent" in caplog.text
+    with pytest.raises(InputError, match="none of its weights fits"):
+        build("c", f"train.pretrained={folder.path}", model="classifier")
 
 
 def test_resuming_an_earlier_snapshot_rewinds_the_records(build, tmp_path):
@@ -150,10 +151,10 @@ def test_a_signal_to_every_process_saves_and_stops(build, workers):
     assert_identical(build("b", "train.auto_resume=true").train(), build("a").train())
 
 
-def test_loader_workers_change_nothing(build):
-    assert_identical(
-        *(build(f"{n}", *EVERYTHING, f"train.num_workers={n}").train() for n in (0, 2))
-    )
+@pytest.mark.parametrize("model", TINY_MODELS)
+def test_loader_workers_change_nothing(build, model):
+    runs = [build(f"{n}", *EVERYTHING, f"train.num_workers={n}", model=model) for n in (0, 2)]
+    assert_identical(*(runner.train() for runner in runs))
 
 
 def test_several_gpus_make_one_whole_batch_and_drop_nothing(build):
@@ -179,12 +180,31 @@ def test_train_stats_are_never_freely_unpickled(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["train_stats.unreadable"]
 
 
-@pytest.mark.gpu
-def test_a_run_moves_from_the_gpus_to_the_cpu(build):
-    sgd, gpus = "train.optimizer=SGD", list(range(torch.cuda.device_count()))[:2]
-    on_gpus = ["device=cuda", f"gpus={gpus}", f"train.batch_size={4 // len(gpus)}"]
-    build("b", sgd, *on_gpus, "train.max_epoch=1", "train.num_workers=1").train()
-    resumed = build("b", sgd, "train.auto_resume=true").train()
-    torch.testing.assert_close(
-        weights(resumed), weights(build("a", sgd).train()), atol=1e-3, rtol=0
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+@pytest.mark.parametrize("model", TINY_MODELS)
+def test_mixed_precision_stays_near_float32(build, model, precision, device):
+    full, mixed = (
+        build(kind, f"device={device}", f"train.precision={kind}", "train.lr=1e-3", model=model)
+        for kind in ("float32", precision)
     )
+    before = mixed.validate()["loss"]
+    assert before != full.validate()["loss"] == pytest.approx(before, rel=0.02)
+    mixed.train()
+    assert mixed.state.skipped < 8 and mixed.validate()["loss"] != before
+    assert all(p.dtype == torch.float32 for p in mixed.model.parameters())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("model", TINY_MODELS)
+def test_a_run_moves_from_the_gpus_to_the_cpu_and_back(build, model):
+    plain = ["train.optimizer=SGD", "train.max_epoch=3", *["model.dropout=0"] * (model != "gran")]
+    gpus = list(range(torch.cuda.device_count()))[:2]
+    on_gpus = ["device=cuda", f"gpus={gpus}", f"train.batch_size={4 // len(gpus)}"]
+    for epochs, where in enumerate([[*on_gpus, "train.num_workers=1"], [], on_gpus], 1):
+        words = [*plain, *where, f"train.max_epoch={epochs}", "train.auto_resume=true"]
+        moved = build("b", *words, model=model).train()
+    expected = weights(build("a", *plain, model=model).train())
+    torch.testing.assert_close(weights(moved), expected, atol=1e-3, rtol=0, check_device=False)
+    last = entries(moved, "train")[-1]
+    assert 0 < last["cuda_allocated_mib"] <= last["cuda_reserved_mib"] <= last["cuda_used_mib"]

@@ -30,15 +30,16 @@ class Style(NamedTuple):
         return cls(test.vis_num_row, test.layout, test.better_vis)
 
 
-def draw_sheet(path: Path, panels: Mapping[str, Sequence[Graph]], style: Style) -> None:
-    """Titled panels side by side. The last is blue, and any before it are orange."""
+def draw_sheet(
+    path: Path, panels: Mapping[str, Sequence[Graph]], style: Style, real: int = 0
+) -> None:
+    """Titled panels side by side. All is orange but the last panel after its first `real`."""
     most = max(map(len, panels.values()))
     columns = min(style.columns, most)
     panel_width = columns * CELL + GUTTER
     width, height = len(panels) * panel_width - GUTTER, math.ceil(most / columns) * CELL + HEADING
     figure = Figure((width, height))
     for index, (title, graphs) in enumerate(panels.items()):
-        colour = BLUE if index == len(panels) - 1 else ORANGE
         left = index * panel_width
         figure.text(
             (left + columns * CELL / 2) / width,
@@ -50,6 +51,7 @@ def draw_sheet(path: Path, panels: Mapping[str, Sequence[Graph]], style: Style) 
             va="center",
         )
         for place, graph in enumerate(graphs):
+            colour = BLUE if index == len(panels) - 1 and place >= real else ORANGE
             row, column = divmod(place, columns)
             x, y = left + column * CELL, height - HEADING - (row + 1) * CELL
             box = (x + 0.06, y + 0.25, CELL - 0.12, CELL - 0.29) / np.tile([width, height], 2)

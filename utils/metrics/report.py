@@ -10,6 +10,7 @@ from graphscribe.utils.isomorphism import GraphSet
 from graphscribe.utils.metrics.descriptors import DESCRIPTORS, describe
 from graphscribe.utils.metrics.mmd import four_mmds, size_distance, size_mmd
 from graphscribe.utils.metrics.validity import VALIDITY
+from graphscribe.utils.tables import aligned
 
 Report = dict[str, Any]
 
@@ -61,14 +62,10 @@ def as_table(report: Report) -> str:
         mmds = (f"{value:.2e}" for value in (*scores["mmd"].values(), scores["num_nodes_mmd"]))
         gap = f"{scores['num_nodes_distance']:.1f} nodes"
         rows.append([name, str(scores["num_reference"]), *mmds, gap])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    ]
     labels = {"valid": f"valid ({report['validity_test']})", "vun": "all three"}
     fractions = [
         f"{100 * report[key]:.1f}% {labels.get(key, key)}"
         for key in ("valid", "unique", "novel", "vun")
         if report[key] is not None
     ]
-    return "\n".join([*lines, f"{report['num_samples']} samples: {', '.join(fractions)}"])
+    return "\n".join([aligned(rows), f"{report['num_samples']} samples: {', '.join(fractions)}"])

@@ -1,0 +1,1 @@
+"""A graph classifier with GCN, GraphSAGE or GAT layers."""

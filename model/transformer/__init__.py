@@ -1,0 +1,1 @@
+"""A causal transformer over adjacency rows."""
