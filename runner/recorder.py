@@ -10,6 +10,8 @@ from graphscribe.utils.drawing.curves import draw_losses
 from graphscribe.utils.files import naming, to_json, write_text
 from graphscribe.utils.train_stats import read_stats, write_stats
 
+FLUSH_SECONDS = 5  # Between writes of TensorBoard's file
+
 
 class Recorder:
     """Writes metrics.jsonl, TensorBoard events, train_stats.p and loss.png.
@@ -18,7 +20,7 @@ class Recorder:
     """
 
     def __init__(self, folder: Path, updates: int, earlier: Path | None = None) -> None:
-        self.folder = folder
+        self.folder, self.flushed = folder, 0.0
         self.stats = read_stats((earlier or folder) / "train_stats.p", updates)
         kept = _lines_up_to((earlier or folder) / "metrics.jsonl", updates)
         write_text(folder / "metrics.jsonl", "".join(kept))
@@ -36,17 +38,21 @@ class Recorder:
             self.lines.write(to_json(entry | {"seconds": round(state.seconds, 2)}).encode() + b"\n")
             self.lines.flush()
             self.board.add_values({f"{split}_{k}": v for k, v in values.items()}, state.updates)
-            self.board.flush()
+            if state.seconds > self.flushed + FLUSH_SECONDS:
+                self.board.flush()
+                self.flushed = state.seconds
 
     def save(self) -> None:
         write_stats(self.folder / "train_stats.p", self.stats)
+        with naming(self.folder):
+            self.board.flush()
 
     def draw(self) -> None:
         draw_losses(self.folder / "loss.png", self.stats)
 
     def close(self) -> None:
         for file in (self.lines, self.board):
-            with suppress(OSError):  # All is flushed, unless `write` has already complained.
+            with suppress(OSError):  # `save` has flushed them, or has already complained.
                 file.close()
 
 

@@ -22,7 +22,9 @@ def cut_into_chunks(items: Sequence[Item], chunk_sizes: Sequence[int]) -> list[S
 
 
 def to_device(batch: Any, device: torch.device) -> Any:
-    """Move a tensor, or NamedTuples of them."""
+    """Move a tensor, or NamedTuples of them. Batches are made on the CPU."""
+    if device.type == "cpu":
+        return batch
     if isinstance(batch, Tensor):
         return batch.to(device, non_blocking=True)
     if isinstance(batch, tuple):

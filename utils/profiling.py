@@ -1,16 +1,23 @@
 """Named ranges, which show in torch.profiler's traces and, on CUDA, in NVTX tools."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 import torch
 
+_NOTHING = nullcontext()
+
+
+def named(name: str) -> AbstractContextManager[Any]:
+    # Outside a profile, a range would cost time for nothing.
+    marked = (
+        torch.profiler.record_function(name) if torch.autograd._profiler_enabled() else _NOTHING
+    )
+    return _with_nvtx(name, marked) if torch.cuda.is_initialized() else marked
+
 
 @contextmanager
-def named(name: str) -> Iterator[None]:
-    with ExitStack() as stack:
-        if torch.autograd._profiler_enabled():  # Otherwise a range would cost time for nothing.
-            stack.enter_context(torch.profiler.record_function(name))
-        if torch.cuda.is_initialized():
-            stack.enter_context(torch.cuda.nvtx.range(name))
+def _with_nvtx(name: str, marked: AbstractContextManager[Any]) -> Iterator[None]:
+    with marked, torch.cuda.nvtx.range(name):
         yield

@@ -1,5 +1,6 @@
 """Independent random streams, each a pure function of the seed and a position."""
 
+import hashlib
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -16,7 +17,6 @@ class Stream(IntEnum):
     VISIT = 3
     SAMPLE = 4
     BASELINE = 5
-    DROPOUT = 6
 
 
 def stream(seed: int, purpose: Stream, *position: int) -> np.random.Generator:
@@ -28,9 +28,12 @@ def seed_step(seed: int, update: int, rank: int, devices: Sequence["torch.device
     """Give torch's generators the stream of this step, for dropout."""
     import torch
 
-    sequence = np.random.SeedSequence(seed, spawn_key=(Stream.DROPOUT, update, rank))
-    host, *others = sequence.generate_state(1 + len(devices)).tolist()
-    torch.default_generator.manual_seed(host)
-    for device, own in zip(devices, others, strict=True):
+    def own(place: int) -> int:  # Far quicker than a SeedSequence
+        return int.from_bytes(
+            hashlib.sha256(f"{seed} {update} {rank} {place}".encode()).digest()[:7]
+        )
+
+    torch.default_generator.manual_seed(own(-1))
+    for place, device in enumerate(devices):
         if device.type == "cuda":
-            torch.cuda.default_generators[device.index].manual_seed(own)
+            torch.cuda.default_generators[device.index].manual_seed(own(place))

@@ -15,10 +15,12 @@ from graphscribe.utils.kernels.matmul import LANES, matmul
 
 Array = np.ndarray
 
+FEW_ROWS = 128  # Below this, as in sampling, transposing the weight costs more than it saves.
+
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
     """`x @ weight.T + bias` for a matrix `x`."""
-    if not compiled_for(x):
+    if not compiled_for(x) or (len(x) < FEW_ROWS and not torch.is_grad_enabled()):
         out = functional.linear(x, weight, bias)
         return out.relu() if relu else out
     width = len(weight)
