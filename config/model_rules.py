@@ -9,7 +9,7 @@ from graphscribe.config.schema import NODE_ORDERS
 Rule = Callable[[EasyDict], Iterator[str]]
 
 _SUBPROBLEMS = ("is_sample_subgraph", "num_subgraph_batch", "num_valid_subgraph")
-_SHEETS = ("sample_epoch", "sample_every", "num_samples", "num_real")
+_SHEETS = ("sample_epoch", "sample_every", "num_samples", "num_real", "valid_samples")
 
 
 def _gran_conflicts(config: EasyDict) -> Iterator[str]:

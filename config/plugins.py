@@ -5,9 +5,11 @@ import importlib.util
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from graphscribe.config.errors import InputError
+from graphscribe.config.errors import InputError, did_you_mean
 
 _imported: set[Path] = set()
 
@@ -17,7 +19,7 @@ def import_plugin(name: str, beside: Path) -> Path:
     given = Path(os.path.expanduser(name))  # noqa: PTH111
     path = (given if given.exists() else beside / given).resolve()
     if not path.is_file() or path.suffix != ".py":
-        raise InputError(f"plugins: {name}: no such Python file")
+        raise InputError(f"{name}: no such Python file")
     if path in _imported:
         return path
     # So that the file can import its neighbours, and spawned loader workers can import the file.
@@ -27,6 +29,13 @@ def import_plugin(name: str, beside: Path) -> Path:
         _run(path, module_name)
     _imported.add(path)
     return path
+
+
+def plugin_function(file: str, name: str) -> Callable[..., Any]:
+    module = sys.modules[_module_name(import_plugin(file, Path()))]
+    if not callable(function := getattr(module, name, None)):
+        raise InputError(f"{file}: has no function {name}{did_you_mean(name, vars(module))}")
+    return function
 
 
 def _module_name(path: Path) -> str:

@@ -9,7 +9,7 @@ from easydict import EasyDict
 from graphscribe.config import model_rules
 from graphscribe.config.launch import launched
 from graphscribe.config.period import Period
-from graphscribe.config.schema import ORIGINAL_DATA_SETS
+from graphscribe.config.schema import DRAWN_DATA_SETS, ORIGINAL_DATA_SETS
 
 # Each period, and the original's key that it replaces.
 PERIODS = {
@@ -63,6 +63,8 @@ def conflicts(config: EasyDict) -> Iterator[str]:
         yield "train.max_epoch is null, so train.max_steps or train.max_minutes must end the run"
     if len(train.profile_steps) > 2 or train.profile_steps != sorted(train.profile_steps):
         yield f"train.profile_steps must be [first, last], not {train.profile_steps}"
+    if len(nodes := config.dataset.ego_nodes) != 2 or nodes[0] > nodes[1]:
+        yield f"dataset.ego_nodes must be [least, greatest], not {nodes}"
     yield from model_rules.conflicts(config)
 
 
@@ -72,8 +74,12 @@ def idle_keys(config: EasyDict) -> Iterator[str]:
         yield "dataset.dev_ratio"
     if config.dataset.split in ("shuffled", "given"):
         yield "dataset.train_ratio"
-    if config.dataset.split in ("original", "given"):
+    if config.dataset.split == "original":
         yield "dataset.split_seed"
+    if config.dataset.name != "ego":
+        yield from ("dataset.ego_radius", "dataset.ego_nodes")
+    if config.dataset.name not in DRAWN_DATA_SETS or config.dataset.split == "given":
+        yield from ("dataset.num_graphs", "dataset.data_seed")
     yield from model_rules.idle_keys(config)
     yield "train.beta2" if config.train.optimizer == "SGD" else "train.momentum"
     if not config.train.is_resume:

@@ -1,12 +1,16 @@
 """Every config key. docs/configuration.md is written from these tables by `make docs`."""
 
+import re
 from dataclasses import replace
 
+from graphscribe.config.errors import did_you_mean
 from graphscribe.config.field import Field
 from graphscribe.config.period import Period
 
 ORIGINAL_DATA_SETS = ("grid", "lobster", "DD", "FIRSTMM_DB")
-VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected")
+DRAWN_DATA_SETS = ("planar", "sbm", "tree", "community", "community_small", "ego")
+VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected", "sbm")
+DISTANCES = ("gran", "emd", "rbf", "gin", "classifier", "all")
 DEFAULT_LOSS = "likelihood"  # What `model.loss: null` means for a new run
 MAX_SEED = 2**63 - 1
 
@@ -27,6 +31,16 @@ NODE_ORDERS: dict[str, tuple[str, ...]] = {
     )
 } | {"all": ("DFS", "BFS", "k_core", "degree_decent", "stored")}
 
+
+def check_validity(test: str) -> str:
+    if test not in VALIDITY_TESTS and not re.fullmatch(r".+\.py:\w+", test):
+        raise ValueError(
+            f"must be one of {', '.join(VALIDITY_TESTS)}, or FILE.py:FUNCTION, not {test!r}"
+            + did_you_mean(test, VALIDITY_TESTS)
+        )
+    return test
+
+
 RUNNER_NAMES = ["GranRunner", "ClassifierRunner"]  # Plugins add to this, and to MODELS.
 
 TOP = {
@@ -45,8 +59,20 @@ TOP = {
 }
 
 DATASET = {
-    "name": Field(str, "grid", "`grid`, `lobster`, or the name of your data"),
+    "name": Field(str, "grid", "A [built-in set](data.md#sources), or the name of your data"),
     "data_path": Field(str, "data/", "A graph6 file, a TU folder, or the folder that holds `name`"),
+    "num_graphs": Field(
+        int,
+        None,
+        "Graphs to draw of a random family, or `ego`; null: as published",
+        least=1,
+        most=10**7,
+    ),
+    "data_seed": Field(int, 0, "Seeds those graphs", least=0, most=MAX_SEED),
+    "ego_radius": Field(
+        int, 3, "An `ego` graph reaches this far from its centre", least=1, most=10**6
+    ),
+    "ego_nodes": Field(int, [50, 400], "Its least and greatest size", least=1, many=True),
     "loader_name": Field(str, "GRANData", "The Dataset class", choices=("GRANData",)),
     "split": Field(
         str,
@@ -54,7 +80,7 @@ DATASET = {
         "null: `original` for GRAN's four data sets, else `shuffled`",
         choices=("shuffled", "ordered", "original", "given"),
     ),
-    "split_seed": Field(int, 0, "Seeds the `shuffled` and `ordered` splits", least=0),
+    "split_seed": Field(int, 0, "Seeds which graphs are held out", least=0),
     "train_ratio": Field(float, 0.8, "Training share in `original` and `ordered`", above=0, most=1),
     "dev_ratio": Field(float, 0.2, "Dev share in `original`", least=0, most=1),
     "node_order": Field(str, "DFS", "How nodes are numbered", choices=tuple(NODE_ORDERS)),
@@ -197,6 +223,7 @@ TRAIN = {
         "Real graphs before them; null: as many beside them. RowTransformer's is 1",
         least=0,
     ),
+    "valid_samples": Field(int, 0, "Samples to draw and score at each validation", least=0),
     "log_test": Field(bool, False, "Log the test graphs at each validation; they select nothing"),
     "keep_snapshots": Field(int, None, "Keep only this many last numbered snapshots", least=0),
     "clean_up": Field(bool, False, "Delete the numbered snapshots when the run finishes"),
@@ -220,7 +247,16 @@ TEST = {
     "test_model_name": Field(str, None, "That snapshot's file name"),
     "num_test_gen": Field(int, 100, "Samples to score", least=1),
     "batch_size": Field(int, 20, "Samples drawn together", least=1),
-    "validity": Field(str, None, "null: the test named like the data", choices=VALIDITY_TESTS),
+    "validity": Field(
+        str,
+        None,
+        "A [validity test](evaluation.md#valid-unique-novel); null: the one named like the data",
+        form=check_validity,
+    ),
+    "distances": Field(
+        str, ["gran"], "What to compute besides GRAN's", choices=DISTANCES, many=True
+    ),
+    "count": Field(int, None, "Average each distance over draws of this many samples", least=1),
     "is_test_ER": Field(bool, False, "Score the Erdős-Rényi baseline instead of a model"),
     "is_vis": Field(bool, True, "Draw pictures"),
     "is_single_plot": Field(bool, True, "false also writes a file for each graph"),

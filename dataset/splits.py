@@ -9,7 +9,7 @@ import numpy as np
 from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
-from graphscribe.dataset.sources import load_graphs
+from graphscribe.dataset.sources import load_dataset
 from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph
@@ -26,14 +26,9 @@ class Split(NamedTuple):
 
 
 def load_split(dataset: EasyDict) -> Split:
-    path = Path(dataset.data_path)
     if dataset.split == "given":
-        return Split(
-            _read_part(path, "train"),
-            _read_part(path, "val", "valid", "validation", "dev"),
-            _read_part(path, "test"),
-        )
-    graphs = load_graphs(dataset.name, path)
+        return _given(Path(dataset.data_path), dataset.split_seed)
+    graphs = load_dataset(dataset)
     split = Split(*([graphs[i] for i in part] for part in split_indices(len(graphs), dataset)))
     if not split.train:
         raise InputError(
@@ -51,8 +46,13 @@ def split_indices(count: int, dataset: EasyDict) -> list[np.ndarray]:
     train, test_part = np.split(np.arange(count), [int(count * dataset.train_ratio)])
     if dataset.split == "original":
         return [train, np.arange(int(count * dataset.dev_ratio)), test_part]
-    held_out = np.sort(rng.permutation(train)[: _share(len(train), 0.1)])
-    return [np.setdiff1d(train, held_out), held_out, test_part]
+    return [*_hold_out(len(train), rng), test_part]
+
+
+def _hold_out(count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """The training graphs that stay, and the tenth that becomes dev."""
+    held_out = np.sort(rng.permutation(count)[: _share(count, 0.1)])
+    return [np.setdiff1d(np.arange(count), held_out), held_out]
 
 
 def _share(count: int, fraction: float) -> int:
@@ -60,10 +60,21 @@ def _share(count: int, fraction: float) -> int:
     return max(1, round(count * fraction)) if count >= 3 else 0
 
 
-def _read_part(folder: Path, *names: str) -> list[Graph]:
+def _given(folder: Path, seed: int) -> Split:
+    train, test = _read_part(folder, "train"), _read_part(folder, "test")
+    if dev := _read_part(folder, "val", "valid", "validation", "dev", needed=False):
+        return Split(train, dev, test)
+    log.info("%s has no val file, so a tenth of its training graphs are held out", folder)
+    kept, held_out = _hold_out(len(train), stream(seed, Stream.SPLIT))
+    return Split([train[i] for i in kept], [train[i] for i in held_out], test)
+
+
+def _read_part(folder: Path, *names: str, needed: bool = True) -> list[Graph]:
     if not folder.is_dir():
         raise InputError(f"{folder}: dataset.split=given needs a folder of train, val, test files")
     found = sorted(p for p in folder.iterdir() if p.name.lower().partition(".")[0] in names)
+    if not found and not needed:
+        return []
     if len(found) != 1:
         listed = ", ".join(path.name for path in found) or "none"
         raise InputError(f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}")

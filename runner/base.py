@@ -46,7 +46,7 @@ from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.meters import Meter, memory, model_size
 from graphscribe.utils.profiling import named
 from graphscribe.utils.seeding import seed_step
-from graphscribe.utils.snapshot import Snapshot, load_weights, save_snapshot
+from graphscribe.utils.snapshot import Snapshot, load_weights, loadable, save_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -100,9 +100,14 @@ class Runner:
         self.epochs = Epochs(len(split.train), whole_batch, train.shuffle, config.seed, cap)
         self.length = Length(train, self.epochs.batches_per_epoch)
         self.data, self.dev_data = self.dataset(split.train), self.dataset(split.dev)
+        if unfit := len(split.train) - len(self.data):
+            raise InputError(
+                f"{config.dataset.name}: the model cannot take {unfit} training graphs"
+            )
         self.test_data = self.dataset(split.test if train.log_test else [])
 
         self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
+        self.health = faults.Health(self)
         self.active_hooks: list[Hook] = []
         self.hook_states: dict[str, dict[str, Any]] = {}
         self.eval_meters: dict[str, float] = {}
@@ -115,6 +120,7 @@ class Runner:
 
     def restore(self, snapshot: Snapshot) -> None:
         state = self.state = resume.resumed_state(snapshot, self.epochs.batches_per_epoch)
+        state.batch = resume.batches_done(snapshot, state.batch, self.epochs.batch_size)
         state.batch = min(state.batch, self.epochs.batches_per_epoch - 1)
         self.optimizer.resume(snapshot, state.epoch)
         self.optimizer.follow(state.epoch, self.length.share(state))
@@ -124,8 +130,9 @@ class Runner:
 
     def hooks(self) -> list[Hook]:
         profiler = [Profiler(self)] if self.config.train.profile_steps and self.world.first else []
+        # Before those that save, so that a snapshot has their state of the same step
         plugged = [HOOKS[name](self) for name in self.config.train.hooks]
-        return [Progress(self), *profiler, Validation(self), *plugged, Snapshots(self)]
+        return [Progress(self), *profiler, *plugged, Validation(self), Snapshots(self)]
 
     @property
     def last_update(self) -> int:
@@ -182,8 +189,7 @@ class Runner:
                 state.seconds, self.interrupted = map(max, zip(*reports, strict=True))
                 state.advance(self.epochs.batches_per_epoch)
                 self.optimizer.follow(state.epoch, self.length.share(state))
-                if state.failures:
-                    faults.check_streak(state, self.config.train, self.done or self.interrupted)
+                self.health.note(passes, stopping=bool(self.done or self.interrupted))
                 with named("hooks"):
                     for hook in hooks:
                         hook.after_step(loss, rate)
@@ -244,6 +250,7 @@ class Runner:
         if not self.world.first:
             return
         states = {type(hook).__name__: hook.state_dict() for hook in self.active_hooks}
+        kept = {name: state for name, state in states.items() if state and loadable(state, name)}
         snapshot = {
             "model": self.model.state_dict(),
             **self.optimizer.state_dict(),
@@ -252,7 +259,7 @@ class Runner:
             "sizes": self.model.sizes,
             "labels": self.labels,
             "progress": asdict(self.state),
-            "hooks": self.hook_states | {name: state for name, state in states.items() if state},
+            "hooks": self.hook_states | kept,
             "rng": torch.get_rng_state(),
         }
         save_snapshot(path, snapshot)

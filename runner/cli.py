@@ -13,7 +13,7 @@ from typing import NoReturn
 from graphscribe import __version__
 from graphscribe.config.errors import InputError
 from graphscribe.config.launch import launched
-from graphscribe.config.schema import VALIDITY_TESTS
+from graphscribe.config.schema import DISTANCES, TEST, VALIDITY_TESTS, check_validity
 from graphscribe.runner import commands
 from graphscribe.utils.files import to_json
 
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 CONFIG_HELP = "a YAML file, or a shipped recipe such as gran_grid"
 MODEL_HELP = "a run folder or a snapshot"
+VALID_HELP = f"{', '.join(VALIDITY_TESTS)}, or FILE.py:FUNCTION of a networkx graph"
 OVERRIDE_HELP = "Trailing KEY=VALUE arguments override the config, as in train.lr=1e-3."
 _OVERRIDE = re.compile(r"[\w.]+=")
 
@@ -69,10 +70,33 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
 
     sub = command(commands.evaluate, "score anyone's samples against reference graphs")
-    sub.add_argument("samples", type=Path, help="a graph6 file or a TU folder")
+    sub.add_argument("samples", type=Path, nargs="+", help="graph6 files or TU folders, a row each")
     sub.add_argument("--reference", type=Path, required=True, help="real graphs to compare with")
-    sub.add_argument("--train", type=Path, help="the training graphs, for novelty")
-    sub.add_argument("--valid", choices=VALIDITY_TESTS, help="a validity test")
+    sub.add_argument("--train", type=Path, help="the training graphs, for novelty and for scale")
+    sub.add_argument("--valid", type=_checked(check_validity), metavar="TEST", help=VALID_HELP)
+    sub.add_argument(
+        "--distances",
+        type=_checked(_distances),
+        default=["gran"],
+        metavar="A,B",
+        help=f"from {', '.join(DISTANCES)} (default: gran)",
+    )
+    sub.add_argument("--count", type=_at_least(1), help="average over draws of this many samples")
+    sub.add_argument("--seed", type=_at_least(0), default=0, help="for draws and permutations")
+    sub.add_argument(
+        "--bare", action="store_true", help="no spreads, tests, other rows or warnings"
+    )
+    sub.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        help="also write a .html, .json, .csv, .md or .tex file; may be repeated",
+    )
+
+    sub = command(commands.dataset, "write a data set's train, val and test graphs")
+    sub.add_argument("-o", "--output", type=Path, required=True, help="a folder for graph6 files")
 
     sub = command(commands.bench, "time loading, forward, backward, evaluation and sampling")
     sub.add_argument("--steps", type=_at_least(1), default=30, help="steps to time (default: 30)")
@@ -124,6 +148,22 @@ def _at_least(least: int) -> Callable[[str], int]:
         return int(text)
 
     return convert
+
+
+def _checked(convert: Callable[[str], object]) -> Callable[[str], object]:
+    """argparse would hide a ValueError's message."""
+
+    def checked(text: str) -> object:
+        try:
+            return convert(text)
+        except ValueError as error:
+            raise ArgumentTypeError(str(error)) from None
+
+    return checked
+
+
+def _distances(text: str) -> list[str]:
+    return TEST["distances"].check([word.strip() for word in text.split(",")])
 
 
 def _seeds(text: str) -> list[int]:

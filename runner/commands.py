@@ -93,12 +93,38 @@ def score(args: Namespace) -> Result:
 def evaluate(args: Namespace) -> Result:
     from graphscribe.utils.formats.reader import read_graphs
     from graphscribe.utils.metrics import report
+    from graphscribe.utils.metrics.descriptors import Described
+    from graphscribe.utils.reports.files import SUFFIXES, write_report
 
-    samples, reference = read_graphs(args.samples), read_graphs(args.reference)
-    known = read_graphs(args.train) if args.train else None
-    references = {str(args.reference): reference}
-    scores = report.evaluate(samples, references, known, args.valid, str(args.samples))
+    for path in args.output:
+        _check_output(path, SUFFIXES, "-o")
+    samples = [Described(str(path), read_graphs(path)) for path in args.samples]
+    reference = Described(str(args.reference), read_graphs(args.reference))
+    known = Described("training graphs", read_graphs(args.train)) if args.train else None
+    options = report.Options(args.distances, not args.bare, args.count, args.seed)
+    scores = report.compare(samples, [reference], known, args.valid, options)
+    for path in args.output:
+        write_report(path, scores, reference, samples)
     return Result(scores, report.as_table(scores))
+
+
+def dataset(args: Namespace) -> Result:
+    from graphscribe.config.loader import load_config, make_config
+    from graphscribe.dataset.splits import load_split
+    from graphscribe.utils.formats.graph6 import write_graph6
+
+    paths = [args.output / f"{part}.g6" for part in ("train", "val", "test")]
+    for path in filter(Path.exists, paths):
+        raise InputError(f"{path}: would be overwritten; choose another folder")
+    words = args.overrides
+    config = load_config(args.config, words) if args.config else make_config({}, words)
+    counts = {}
+    for path, graphs in zip(paths, load_split(config.dataset), strict=True):
+        if graphs:
+            write_graph6(path, graphs)
+        counts[path.stem] = len(graphs)
+    listed = ", ".join(f"{count} {part}" for part, count in counts.items())
+    return Result(counts | {"output": str(args.output)}, f"wrote {listed} graphs to {args.output}")
 
 
 def bench(args: Namespace) -> Result:

@@ -1,14 +1,18 @@
 """What ends a training whose numbers are no longer finite."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import torch
-from easydict import EasyDict
 
 from graphscribe.config.errors import Diverged
-from graphscribe.runner.state import TrainState
+from graphscribe.dataset.loader import Passes
+
+if TYPE_CHECKING:
+    from graphscribe.runner.base import Runner
 
 log = logging.getLogger(__name__)
 
@@ -16,18 +20,42 @@ log = logging.getLogger(__name__)
 MAX_STREAK_AT_THE_END = 3
 
 
-def check_streak(state: TrainState, train: EasyDict, stopping: object) -> None:
-    """Call after a step that was skipped."""
-    if state.failures >= train.max_skipped_steps or (
-        stopping and state.failures >= MAX_STREAK_AT_THE_END
-    ):
-        raise Diverged(
-            f"training diverged: the loss or its gradient has not been finite since step "
-            f"{state.updates - state.failures + 1}. Lower train.lr, set train.clip_grad_norm, or "
-            "find the cause with train.detect_anomaly=true; earlier snapshots are intact"
+class Health:
+    """Whether the weights may replace those of a snapshot."""
+
+    def __init__(self, runner: "Runner") -> None:
+        self.runner = runner
+        self.good_batch: Passes | None = None  # The last one whose loss was finite
+        self.verdict: bool | None = None
+
+    def note(self, passes: Passes, stopping: bool) -> None:
+        """Call after each step. It ends a run that has diverged."""
+        state, self.verdict = self.runner.state, None
+        if not state.skipped_last:
+            self.good_batch = passes
+        limit = min(
+            self.runner.config.train.max_skipped_steps,
+            MAX_STREAK_AT_THE_END if stopping else math.inf,
         )
-    if state.failures == 1:
-        log.warning("skipped step %d: the loss or its gradient is not finite", state.updates)
+        if state.failures >= limit or (stopping and not self.weights_work()):
+            raise Diverged(
+                "training diverged: the loss or its gradient has not been finite since step "
+                f"{state.updates - state.failures + 1}. Lower train.lr, set train.clip_grad_norm, "
+                "or find the cause with train.detect_anomaly=true; earlier snapshots are intact"
+            )
+        if state.failures == 1 and state.skipped_last:
+            log.warning("skipped step %d: the loss or its gradient is not finite", state.updates)
+
+    @torch.no_grad()
+    def weights_work(self) -> bool:
+        """The update that ruins the weights has a finite loss itself, so try them on a batch."""
+        runner = self.runner
+        if self.verdict is None:
+            runner.model.eval()
+            finite = all(runner.parallel(chunks).is_finite() for chunks in self.good_batch or [])
+            runner.model.train()
+            self.verdict = all(runner.world.gather(finite))
+        return self.verdict
 
 
 @contextmanager

@@ -3,32 +3,35 @@
 import logging
 import re
 import time
-from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from easydict import EasyDict
 
 from graphscribe.config.schema import DEFAULT_LOSS
+from graphscribe.dataset.splits import Split
 from graphscribe.model.base import Generator
 from graphscribe.runner.base import Runner
 from graphscribe.runner.hooks import Hook, Timer
 from graphscribe.runner.trained import Located, load_generator, sample, split_to_test, testing
 from graphscribe.utils.batching import Loss
 from graphscribe.utils.distributed import World
-from graphscribe.utils.drawing.sheets import Style, draw_sheet
-from graphscribe.utils.files import to_json, write_text
+from graphscribe.utils.drawing.sheets import Style, draw_sheet, evenly
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.baseline import erdos_renyi
-from graphscribe.utils.metrics.report import Report, as_table, evaluate
-from graphscribe.utils.metrics.validity import VALIDITY
+from graphscribe.utils.metrics.descriptors import Described
+from graphscribe.utils.metrics.figures import SHARES
+from graphscribe.utils.metrics.report import Options, Report, as_table, compare
+from graphscribe.utils.metrics.validity import VALIDITY, Validity
+from graphscribe.utils.reports.files import write_report
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original
 
 log = logging.getLogger(__name__)
 
 MIN_SHEET_SECONDS = 10
+PICTURES = r"(comparison|samples|train_graphs)(_\d+)?\.png|report\.html"
 
 
 class GranRunner(Runner):
@@ -48,11 +51,38 @@ class GranRunner(Runner):
     def hooks(self) -> list[Hook]:
         return [*super().hooks(), SampleSheets(self)]
 
+    def validate(self) -> dict[str, float]:
+        """With `train.valid_samples`, also `test`'s scores of so many samples, against dev."""
+        values, count = super().validate(), self.config.train.valid_samples
+        if not count:
+            return values
+        samples = Described("validation samples", self.sample_now(count)[0])
+        dev, train, validity = self.yardsticks
+        report = compare([samples], [dev], train, validity, Options(context=False))
+        shares = {name: report[name] for name in SHARES if report[name] is not None}
+        return values | {f"mmd_{name}": value for name, value in report["mmd"].items()} | shares
+
+    @cached_property
+    def yardsticks(self) -> tuple[Described, Described, Validity | None]:
+        return Described("dev", self.split.dev), _training(self.split), _validity(self.config)
+
+    def sample_now(self, count: int) -> tuple[list[Graph], bool]:
+        """Samples in mid-training, and whether time ran out. The seed is the same each time."""
+        world = self.world
+        # A barely trained model draws dense graphs, which at a thousand nodes takes hours.
+        deadline = time.monotonic() + max(MIN_SHEET_SECONDS, self.state.seconds / 10)
+        own = len(range(world.rank, count, world.size))
+        rng = stream(self.config.seed, Stream.SAMPLE, world.rank)
+        self.model.eval()
+        parts = world.gather(self.model.sample(own, rng, deadline) if own else [])
+        self.model.train()
+        return [graph for part in parts for graph in part], time.monotonic() > deadline
+
     @staticmethod
     def test(located: Located) -> Report:
         """Sample, score against dev and test, and draw."""
         config, test = located.config, located.config.test
-        split = split_to_test(located)
+        split, validity = split_to_test(located), _validity(config)
         if test.is_test_ER:
             samples = erdos_renyi(
                 split.train, test.num_test_gen, stream(config.seed, Stream.BASELINE)
@@ -64,24 +94,21 @@ class GranRunner(Runner):
             return {}
         with testing(located, split) as folder:
             write_graph6(folder / "samples.g6", samples)
-            references = {"dev": split.dev, "test": split.test}
-            name = config.dataset.name
+            drawn, references = Described("samples", samples), _references(split)
+            options = Options(test.distances, count=test.count, seed=config.seed)
             report = {
                 "model": "Erdős-Rényi baseline" if test.is_test_ER else str(located.path),
                 "seed": config.seed,
                 "temperature": None if test.is_test_ER else config.model.get("temperature"),
                 "split": config.dataset.split,
                 "folder": str(folder),
-            } | evaluate(
-                samples,
-                {part: graphs for part, graphs in references.items() if graphs},
-                split.train,
-                test.validity or (name if name in VALIDITY else None),
-            )
-            write_text(folder / "metrics.json", to_json(report, indent=1) + "\n")
+            } | compare([drawn], references, _training(split), validity, options)
             for path in folder.iterdir():  # Pictures of an earlier test would mislead.
-                if re.fullmatch(r"(comparison|samples|train_graphs)(_\d+)?\.png", path.name):
+                if re.fullmatch(PICTURES, path.name):
                     path.unlink()
+            names = ["metrics.json", "report.csv", "report.md", "report.tex"]
+            for name in names + ["report.html"] * test.is_vis:
+                write_report(folder / name, report, references[-1], [drawn])
             if test.is_vis:
                 _draw(folder, samples, split.train, test)
             log.info("scores, samples and pictures of %s are in %s", report["model"], folder)
@@ -89,7 +116,7 @@ class GranRunner(Runner):
 
     @staticmethod
     def headline(report: Report) -> dict[str, float]:
-        shares = {name: report[name] for name in ("valid", "unique", "novel", "vun")}
+        shares = {name: report[name] for name in SHARES}
         return shares | {
             f"{part} {name} MMD": value
             for part, scores in report["references"].items()
@@ -109,22 +136,11 @@ class SampleSheets(Hook):
         self.timer = Timer(runner, "sample_every")
 
     def after_step(self, loss: Loss, rate: float) -> None:
-        runner, count, world = self.runner, self.train.num_samples, self.runner.world
-        if not count or not (self.timer.due() or runner.done):
-            return
-        runner.model.eval()
-        # A barely trained model draws dense graphs, which at a thousand nodes takes hours.
-        deadline = time.monotonic() + max(MIN_SHEET_SECONDS, self.state.seconds / 10)
-        own, rng = len(range(world.rank, count, world.size)), self.rng()
-        parts = world.gather(runner.model.sample(own, rng, deadline) if own else [])
-        unfinished = " (cut short)" if time.monotonic() > deadline else ""
-        runner.model.train()
-        if world.first:
-            self.draw([graph for part in parts for graph in part], unfinished)
-
-    def rng(self) -> np.random.Generator:
-        """The same at every period, so that the sheets differ by the weights alone."""
-        return stream(self.runner.config.seed, Stream.SAMPLE, self.runner.world.rank)
+        runner, count = self.runner, self.train.num_samples
+        if count and (self.timer.due() or runner.done):
+            samples, late = runner.sample_now(count)
+            if runner.world.first:
+                self.draw(samples, " (cut short)" * late)
 
     def draw(self, samples: list[Graph], note: str) -> None:
         runner, real = self.runner, self.train.num_real
@@ -132,22 +148,31 @@ class SampleSheets(Hook):
         path = runner.folder.path / "samples" / f"step_{self.state.updates:08d}.png"
         style = Style.from_config(runner.config.test)
         if real is None:
-            panels = {"Training graphs": _spread(runner.split.train, len(samples)), title: samples}
+            panels = {"Training graphs": evenly(runner.split.train, len(samples)), title: samples}
             draw_sheet(path, panels, style)
         else:
-            shown = _spread(runner.split.train, real)
+            shown = evenly(runner.split.train, real)
             title += ", after real graphs in orange" if real > 1 else ", after a real graph" * real
             draw_sheet(path, {title: shown + samples}, style, real=len(shown))
 
 
-def _spread(graphs: Sequence[Graph], count: int) -> list[Graph]:
-    """Evenly through the list, whose first few may all be alike."""
-    return [graphs[i] for i in np.linspace(0, len(graphs) - 1, min(count, len(graphs)), dtype=int)]
+def _validity(config: EasyDict) -> Validity | None:
+    name = config.dataset.name
+    return Validity.of(config.test.validity or (name if name in VALIDITY else None))
+
+
+def _training(split: Split) -> Described:
+    return Described("training graphs", split.train)
+
+
+def _references(split: Split) -> list[Described]:
+    parts = {"dev": split.dev, "test": split.test}
+    return [Described(name, graphs) for name, graphs in parts.items() if graphs]
 
 
 def _draw(folder: Path, samples: list[Graph], train: list[Graph], test: EasyDict) -> None:
     style = Style.from_config(test)
-    panels = {"Training graphs": _spread(train, test.num_vis), "Samples": samples[: test.num_vis]}
+    panels = {"Training graphs": evenly(train, test.num_vis), "Samples": samples[: test.num_vis]}
     draw_sheet(folder / "comparison.png", panels, style)
     for stem, (title, graphs) in zip(("train_graphs", "samples"), panels.items(), strict=True):
         draw_sheet(folder / f"{stem}.png", {title: graphs}, style)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import time
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -58,8 +59,8 @@ class Timer:
     """One of the config's periods. Ask it once per step."""
 
     def __init__(self, runner: "Runner", key: str, waits: bool = True) -> None:
-        """If it `waits`, it is not due while steps are being skipped: the weights may be bad."""
-        self.state, self.waits = runner.state, waits
+        """If it `waits`, it is not due while steps are being skipped or the weights are bad."""
+        self.state, self.health, self.waits = runner.state, runner.health, waits
         self.period = period_of(runner.config.train, key)
         self.since: float | None = self.state.seconds
         self.owed = False
@@ -74,7 +75,7 @@ class Timer:
             self.since = state.seconds
         else:
             self.owed |= state.seconds - self.since >= 60 * length
-        if not self.owed or (self.waits and state.failures):
+        if not self.owed or (self.waits and (state.failures or not self.health.weights_work())):
             return False
         self.owed, self.since = False, None
         return True
@@ -184,9 +185,9 @@ class Validation(Hook):
         if not runner.dev_data:
             return
         values = runner.validate()
-        score = values[runner.criterion]
+        score = values[runner.criterion] if math.isfinite(values["loss"]) else math.nan
         # A tie goes to the later snapshot: an error rate ties often, at zero above all.
-        best = math.isfinite(score) and (state.best_loss is None or score <= state.best_loss)
+        best = score <= (sys.float_info.max if state.best_loss is None else state.best_loss)
         if best:
             state.best_loss = score
         if periodic:  # So that stopping and going on again does not use up patience

@@ -9,6 +9,7 @@ from graphscribe.config import schema
 from graphscribe.config.errors import InputError
 from graphscribe.config.field import Field
 from graphscribe.dataset.families import FAMILIES
+from graphscribe.dataset.random_families import RANDOM_FAMILIES
 from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
 from graphscribe.runner.base import Runner
@@ -51,7 +52,7 @@ def register_hook(hook: HookClass) -> HookClass:
 def register_dataset(source: Source) -> Source:
     """For `dataset.name`: a function that gives the same graphs every time."""
     name = source.__name__
-    _require_free(name, FAMILIES)
+    _require_free(name, FAMILIES | RANDOM_FAMILIES)
 
     def graphs() -> list[Graph]:
         found = [_as_graph(graph, name) for graph in source()]

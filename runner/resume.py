@@ -90,6 +90,20 @@ def resumed_state(snapshot: Snapshot, batches_per_epoch: int) -> TrainState:
     return TrainState(epoch=epoch, updates=epoch * batches_per_epoch)
 
 
+def batches_done(snapshot: Snapshot, batches: int, whole_batch: int) -> int:
+    """The place in the epoch, counted in batches of today's size."""
+    if is_original(snapshot):
+        return batches
+    config = snapshot["config"]
+    devices = config["train"].get("processes") or len(config["gpus"] or [0])
+    if (before := devices * config["train"]["batch_size"]) != whole_batch:
+        log.warning(
+            "the whole batch was %d graphs (train.batch_size for each of %d devices) and is now %d",
+            *(before, devices, whole_batch),
+        )
+    return batches * before // whole_batch
+
+
 def warn_of_other_data(snapshot: Snapshot, train: Sequence[Graph]) -> None:
     if not is_original(snapshot) and snapshot["sizes"] != [graph.num_nodes for graph in train]:
         log.warning(

@@ -6,10 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from graphscribe.config.launch import launched
+
 
 @contextmanager
 def deferred_signals(notify: Callable[[int], None]) -> Iterator[None]:
-    """The first signal only calls `notify`. A second one acts as usual."""
+    """The first signal only calls `notify`. A second one acts as usual.
+
+    Not so under torchrun, which passes on a signal that a job scheduler has sent to all already.
+    """
     before: dict[int, Any] = {}
 
     def restore() -> None:
@@ -17,7 +22,8 @@ def deferred_signals(notify: Callable[[int], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
     def handle(number: int, frame: Any) -> None:
-        restore()
+        if launched().size == 1:
+            restore()
         notify(number)
 
     if threading.current_thread() is threading.main_thread():

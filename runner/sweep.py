@@ -14,7 +14,7 @@ from typing import Any
 from easydict import EasyDict
 
 from graphscribe.config.errors import Diverged, InputError
-from graphscribe.config.loader import find_config, load_config, split_overrides, to_plain
+from graphscribe.config.loader import find_config, load_config, split_overrides
 from graphscribe.runner import trained
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.runner.run_folder import RunFolder, training_settings
@@ -71,39 +71,42 @@ def _grid(varied: Sequence[str], seeds: int) -> list[tuple[str, ...]]:
     return list(itertools.product(*axes.values()))
 
 
+def _digest(settings: object) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
+
+
 def _name(setting: Sequence[str], config: EasyDict) -> str:
     """Ends in a digest of all training settings, so that a changed config is trained again."""
     settings = training_settings(config) | {"seed": None, "runner": config.runner}
-    digest = hashlib.sha256(to_json(sorted(settings.items())).encode()).hexdigest()[:8]
-    values = "_".join(f"{k.rpartition('.')[2]}-{v}" for k, v in split_overrides(setting).items())
-    return f"{re.sub(r'[^A-Za-z0-9_.-]+', '', values)[:80] or 'run'}_{digest}"
+    varied = {key: value for key, value in split_overrides(setting).items() if key in settings}
+    label = "_".join(f"{key.rpartition('.')[2]}-{value}" for key, value in varied.items())
+    return f"{re.sub(r'[^A-Za-z0-9_.-]+', '', label)[:80] or 'run'}_{_digest(settings)}"
 
 
 def _outcome(source: Path, words: Sequence[str]) -> Report:
+    try:
+        return {"scores": _scores(source, words)}
+    except Diverged as error:  # One bad rate should not cost the rest of the sweep.
+        log.warning("%s", error)
+        return {"error": str(error)}
+
+
+def _scores(source: Path, words: Sequence[str]) -> dict[str, float]:
     """Of one run. What has been done already is not done again."""
     config = load_config(source, words)
     folder, runner = RunFolder(Path(config.run_dir)), RUNNERS[config.runner]
     if not folder.marker().get("finished"):
-        try:
-            runner(config, source).train()
-        except Diverged as error:  # One bad rate should not cost the rest of the sweep.
-            log.warning("%s: %s", folder.path, error)
-            return {"error": str(error)}
-    asked = {
-        "test": to_plain(config)["test"],
-        "temperature": config.model.get("temperature"),
-        "finished": folder.marker()["finished"],
-    }
-    path = folder.path / "sweep_result.json"
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        if (stored := json.loads(path.read_bytes()))["asked"] == asked:
-            log.info("%s is finished: skipped", folder.path)
-            return {"scores": stored["scores"]}
-    located = trained.locate(folder.path, str(source), words)
-    scores = runner.headline(runner.test(located))
+        runner(config, source).train()
+    asked = [config.test, config.model.get("temperature"), folder.marker()["finished"]]
+    path = folder.path / f"sweep_{_digest(asked)}.json"
+    with suppress(OSError, ValueError):
+        scores = json.loads(path.read_bytes())
+        log.info("%s is finished: skipped", folder.path)
+        return scores
+    scores = runner.headline(runner.test(trained.locate(folder.path, str(source), words)))
     scores["minutes"] = load_snapshot(folder.snapshot("last"))["progress"]["seconds"] / 60
-    write_text(path, to_json({"asked": asked, "scores": scores}))
-    return {"scores": scores}
+    write_text(path, to_json(scores))
+    return scores
 
 
 def _spread(runs: Sequence[Report]) -> Report:

@@ -53,6 +53,11 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
         return Located(given, path, snapshot)
     # A snapshot may come from anyone, so the code that it names is never run.
     tree = snapshot["config"] | {"plugins": given.plugins if given else []}
+    if not given and ":" in (function := tree["test"]["validity"] or ""):
+        if "test.validity" not in split_overrides(overrides):
+            log.warning("the snapshot names code, which is not run; add test.validity=%s", function)
+        tree["test"] = tree["test"] | {"validity": None}
+    tree["train"] = tree["train"] | {"chunk_sizes": None}  # They may not fit today's processes.
     if given:
         tree |= {key: given[key] for key in ("test", "use_gpu", "device", "exp_dir", "run_dir")}
         if "temperature" in tree["model"] and "temperature" in given.model:

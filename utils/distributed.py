@@ -42,9 +42,9 @@ class World:
         if self.first:
             try:
                 outcome[0] = work()
-            except InputError as error:
-                outcome[1] = str(error)
+            except (InputError, OSError) as error:
+                outcome[1] = error
         distributed.broadcast_object_list(outcome)
         if outcome[1] is not None:
-            raise InputError(outcome[1])
+            raise outcome[1]
         return outcome[0]

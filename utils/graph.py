@@ -1,5 +1,6 @@
 """The one graph type that travels from readers to models, metrics and pictures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -124,6 +125,14 @@ class Graph:
 
 def _offsets(tails: np.ndarray, num_nodes: int) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=num_nodes))])
+
+
+def disjoint_union(graphs: Sequence[Graph]) -> Graph:
+    """Their nodes one after another, without labels."""
+    firsts = np.cumsum([0, *(graph.num_nodes for graph in graphs)])
+    indptr = np.cumsum(np.concatenate([[0], *(graph.degrees for graph in graphs)]))
+    shifted = [graph.indices + first for graph, first in zip(graphs, firsts, strict=False)]
+    return Graph(indptr, np.concatenate(shifted))
 
 
 def lattice(rows: int, columns: int) -> Graph:

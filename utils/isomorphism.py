@@ -1,37 +1,39 @@
-"""Exact isomorphism. Colour refinement sorts graphs into buckets; VF2++ settles what is left."""
+"""Exact isomorphism. Node colours sort graphs into buckets; a search settles what is left."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-import networkx as nx
 import numpy as np
 
+from graphscribe.utils.colours import colours_of, single_out
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.kernels.jit import kernel
+
+Coloured = tuple[Graph, np.ndarray]
 
 
 class GraphSet:
     """A set of graphs up to isomorphism. Labels play no part."""
 
     def __init__(self, graphs: Iterable[Graph] = ()) -> None:
-        self._buckets: dict[bytes, list[tuple[Graph, np.ndarray]]] = defaultdict(list)
+        self._buckets: dict[bytes, list[Coloured]] = defaultdict(list)
         for graph in graphs:
-            colours = _colours(graph)
+            colours = colours_of(graph)
             self._buckets[_key(colours)].append((graph, colours))
 
     def __contains__(self, graph: Graph) -> bool:
-        return self._holds(graph, _colours(graph))
+        return self._holds(graph, colours_of(graph))
 
     def add(self, graph: Graph) -> bool:
         """Add the graph, and say whether it was new."""
-        colours = _colours(graph)
+        colours = colours_of(graph)
         if self._holds(graph, colours):
             return False
         self._buckets[_key(colours)].append((graph, colours))
         return True
 
     def _holds(self, graph: Graph, colours: np.ndarray) -> bool:
-        return any(_match(graph, colours, *other) for other in self._buckets.get(_key(colours), []))
+        bucket = self._buckets.get(_key(colours), [])
+        return any(_match((graph, colours), other) for other in bucket)
 
 
 def is_isomorphic(a: Graph, b: Graph) -> bool:
@@ -42,64 +44,53 @@ def _key(colours: np.ndarray) -> bytes:
     return np.sort(colours).tobytes()
 
 
-def _colours(graph: Graph) -> np.ndarray:
-    return _refine(graph.indptr, graph.indices, np.zeros(graph.num_nodes, np.uint64))
-
-
-def _match(a: Graph, colours_a: np.ndarray, b: Graph, colours_b: np.ndarray) -> bool:
-    if _greedy_match(a, colours_a, b, colours_b):
+def _match(a: Coloured, b: Coloured) -> bool:
+    """Component by component, so that the search never tries to permute equal components."""
+    if _edge_key(*a) == _edge_key(*b):
         return True
-    pair = a.to_networkx(), b.to_networkx()
-    for graph, colours in zip(pair, (colours_a, colours_b), strict=True):
-        nx.set_node_attributes(graph, dict(enumerate(colours.tolist())), "colour")
-    return bool(nx.vf2pp_is_isomorphic(*pair, node_label="colour"))
+    unmatched: dict[bytes, list[Coloured]] = defaultdict(list)
+    for part in _components(*b):
+        unmatched[_key(part[1])].append(part)
+    for part in _components(*a):
+        alike = unmatched[_key(part[1])]
+        partner = next((i for i, other in enumerate(alike) if _search(part, other)), None)
+        if partner is None:
+            return False
+        del alike[partner]
+    return True
 
 
-def _greedy_match(a: Graph, colours_a: np.ndarray, b: Graph, colours_b: np.ndarray) -> bool:
-    """Pair off like-coloured nodes without backtracking. True is a proof; False is not."""
-    while _key(colours_a) == _key(colours_b):
-        order_a, order_b = np.argsort(colours_a), np.argsort(colours_b)
-        if _edge_key(a, order_a) == _edge_key(b, order_b):
-            return True
-        ties = np.flatnonzero(colours_a[order_a[1:]] == colours_a[order_a[:-1]])
-        if not len(ties):
-            break
-        colours_a = _single_out(a, colours_a, order_a[ties[0]])
-        colours_b = _single_out(b, colours_b, order_b[ties[0]])
+def _components(graph: Graph, colours: np.ndarray) -> list[Coloured]:
+    return [(graph.subgraph(nodes), colours[nodes]) for nodes in graph.components()]
+
+
+def _search(a: Coloured, b: Coloured) -> bool:
+    """Pair off like-coloured nodes and refine, depth first, until the edges agree."""
+    stack = [iter([(a[1], b[1])])]
+    while stack:
+        if (pair := next(stack[-1], None)) is None:
+            stack.pop()
+        elif _key(pair[0]) == _key(pair[1]):
+            if _edge_key(a[0], pair[0]) == _edge_key(b[0], pair[1]):
+                return True
+            stack.append(_pairings((a[0], pair[0]), (b[0], pair[1])))
     return False
 
 
-def _edge_key(graph: Graph, order: np.ndarray) -> bytes:
-    position = np.argsort(order)
-    return np.sort(position[graph.tails] * graph.num_nodes + position[graph.indices]).tobytes()
+def _pairings(a: Coloured, b: Coloured) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """One node of the commonest colour in `a`, against each node of that colour in `b`."""
+    values, counts = np.unique(a[1], return_counts=True)
+    if counts.max() > 1:
+        colour = values[counts.argmax()]
+        marked, tried = single_out(*a, int(np.argmax(a[1] == colour))), set()
+        for node in np.flatnonzero(b[1] == colour).tolist():
+            twins = _key(b[0].neighbours(node))  # Nodes with the same neighbours fare alike.
+            if twins not in tried:
+                tried.add(twins)
+                yield marked, single_out(*b, node)
 
 
-def _single_out(graph: Graph, colours: np.ndarray, node: int) -> np.ndarray:
-    marked = colours.copy()
-    marked[node] = ~marked[node]
-    return _refine(graph.indptr, graph.indices, marked)
-
-
-@kernel
-def _mix(x: np.uint64) -> np.uint64:
-    """SplitMix64's hash."""
-    x += np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
-
-
-@kernel
-def _refine(indptr: np.ndarray, indices: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    """Hash each node with its neighbours' colours until no colour splits any further."""
-    classes = 0
-    while True:
-        refined = np.empty_like(colours)
-        for node in range(len(colours)):
-            around = _mix(_mix(colours[node]))
-            for other in indices[indptr[node] : indptr[node + 1]]:
-                around += _mix(colours[other])
-            refined[node] = _mix(around)
-        colours, before, classes = refined, classes, len(set(refined))
-        if classes <= before:
-            return colours
+def _edge_key(graph: Graph, colours: np.ndarray) -> bytes:
+    """The edges once the nodes are sorted by colour. Equal keys prove an isomorphism."""
+    position = np.argsort(np.argsort(colours))
+    return _key(position[graph.tails] * graph.num_nodes + position[graph.indices])

@@ -1,5 +1,6 @@
 """Logging for the command line: to standard error, and to the run folder once there is one."""
 
+import itertools
 import logging
 import os
 import sys
@@ -60,8 +61,12 @@ def log_to_console(level: str) -> Iterator[None]:
 def log_to_folder(folder: Path) -> Iterator[None]:
     handler = _File(folder / f"log_exp_{os.getpid()}.txt", encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    for console in _package.handlers:
-        for record in console.early if isinstance(console, _Console) else []:
-            handler.handle(record)
-    with _handling(handler):
-        yield
+    missed = [console.early for console in _package.handlers if isinstance(console, _Console)]
+    for record in itertools.chain(*missed):
+        handler.handle(record)
+    try:
+        with _handling(handler):
+            yield
+    finally:
+        for records in missed:  # They belong to this folder, and not to the next one.
+            records.clear()

@@ -17,6 +17,8 @@ class Stream(IntEnum):
     VISIT = 3
     SAMPLE = 4
     BASELINE = 5
+    EVALUATE = 6
+    FAMILY = 7
 
 
 def stream(seed: int, purpose: Stream, *position: int) -> np.random.Generator:

@@ -1,6 +1,7 @@
 """Snapshot files: the original's keys, and all that sampling and resuming need besides."""
 
 import io
+import logging
 import pickle
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from torch import nn
 
 from graphscribe.config.errors import InputError
 from graphscribe.utils.files import replacing
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1  # The original's snapshots have none, and count as version 0.
 _OUR_KEYS = {"config": dict, "sizes": list, "progress": dict, "rng": torch.Tensor}
@@ -22,6 +25,18 @@ def save_snapshot(path: Path, snapshot: Snapshot) -> None:
     torch.save({"format_version": FORMAT_VERSION, **snapshot}, buffer)
     with replacing(path) as file:
         file.write(buffer.getbuffer())
+
+
+def loadable(state: object, owner: str) -> bool:
+    """Whether a snapshot with this in it would still open. If not, the log says so."""
+    buffer = io.BytesIO()
+    try:
+        torch.save(state, buffer)
+        torch.load(io.BytesIO(buffer.getvalue()), weights_only=True)
+    except Exception:  # Pickling fails in many ways.
+        log.warning("%s: its state is not saved, being more than tensors and plain values", owner)
+        return False
+    return True
 
 
 def load_snapshot(path: Path) -> Snapshot:

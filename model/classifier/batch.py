@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphscribe.utils.batching import Visit, in_passes
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, disjoint_union
 
 
 class Example(NamedTuple):
@@ -57,12 +57,11 @@ class ClassCollate:
     def batch(self, examples: Sequence[Example]) -> GraphBatch:
         graphs, targets, weights = zip(*examples, strict=True)
         sizes = np.array([graph.num_nodes for graph in graphs])
-        firsts = np.cumsum(sizes) - sizes
-        degrees = np.concatenate([graph.degrees for graph in graphs])
+        union = disjoint_union(graphs)
         arrays = (
-            np.concatenate([g.indices + first for g, first in zip(graphs, firsts, strict=True)]),
-            np.repeat(np.arange(len(degrees)), degrees),
-            degrees,
+            union.indices.copy(),  # torch wants an array that it may write to.
+            union.tails,
+            union.degrees,
             np.concatenate([self._labels(graph) for graph in graphs]),
             np.repeat(np.arange(len(graphs)), sizes),
             sizes,

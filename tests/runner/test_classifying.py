@@ -59,6 +59,13 @@ def test_the_best_snapshot_has_the_best_accuracy(build):
     assert torch.load(runner.train().best, weights_only=True)["step"] == 2
 
 
+def test_a_classifier_cannot_resume_on_other_classes(command, coloured, tmp_path):
+    words = ["-c", "classifier_PROTEINS", *coloured, "run_dir=run", "train.auto_resume=true"]
+    command(*words, "train.max_steps=1")
+    (tmp_path / "C/C_graph_labels.txt").write_text("5\n" * 60)
+    command(*words, "-l", "ERROR").assert_error("cannot take 42 training graphs")
+
+
 def test_data_without_classes(command, tiny_of):
     result = command("-c", tiny_of("classifier"), "model.task=graph_label", "-l", "ERROR")
     result.assert_error("graph_label needs 2", "small has 0")

@@ -5,14 +5,16 @@ import random
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 from graphscribe.config.errors import InputError
 from graphscribe.runner import cli
+from graphscribe.runner.hooks import HOOKS, Hook
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.utils.train_stats import read_stats
-from tests.helpers import assert_identical, entries
+from tests.helpers import TINY_MODELS, assert_identical, entries
 
 resource = pytest.importorskip("resource", reason="needs POSIX limits and signals")
 
@@ -50,6 +52,60 @@ def test_many_in_a_row_stop_the_run_and_leave_the_last_good_snapshot(build):
     assert runner.state.updates == 8 and not runner.folder.marker()["finished"]
     assert torch.load(runner.folder.last)["progress"]["updates"] == 3
     assert build("a", *words, "train.auto_resume=true").train().marker()["finished"]
+
+
+@pytest.mark.parametrize("model", TINY_MODELS)
+@pytest.mark.parametrize("steps", [3, 4, 8])
+def test_ruined_weights_replace_no_snapshot(build, model, steps):
+    words = [
+        "snapshot_every=1 step",
+        "valid_every=1 step",
+        "keep_snapshots=1",
+        f"max_steps={steps}",
+    ]
+    runner = build("a", *(f"train.{word}" for word in words), model=model)
+
+    @torch.no_grad()
+    def ruin(*_):
+        for parameter in runner.model.parameters() if runner.state.updates == 2 else ():
+            parameter.mul_(1e30)
+
+    runner.optimizer.torch.register_step_post_hook(ruin)
+    with pytest.raises(InputError, match=r"diverged.* since step 4"):
+        runner.train()
+    assert not runner.folder.marker()["finished"]
+    assert max(torch.load(path)["progress"]["updates"] for path in runner.folder.snapshots()) == 2
+
+
+def test_a_hooks_state_resumes_and_cannot_spoil_a_snapshot(build, monkeypatch, caplog):
+    class Counting(Hook):
+        count = 0
+
+        def after_step(self, loss, rate):
+            self.count += 1
+
+        def state_dict(self):
+            return {"count": self.count}
+
+        def load_state_dict(self, state):
+            self.count = state["count"]
+
+    class Careless(Hook):
+        def state_dict(self):
+            return {"mean": np.mean([1, 2])}
+
+    monkeypatch.setitem(HOOKS, "Counting", Counting)
+    monkeypatch.setitem(HOOKS, "Careless", Careless)
+    words = ["train.hooks=[Counting,Careless]", "train.auto_resume=true"]
+    build("a", *words, "train.max_epoch=1").train().last.unlink()  # That leaves the best snapshot.
+    assert torch.load(build("a", *words).train().last)["hooks"]["Counting"] == {"count": 8}
+    assert "Careless: its state is not saved" in caplog.text
+
+
+def test_another_batch_size_keeps_the_place_in_the_epoch(build, caplog):
+    build("a", "train.max_steps=2", "train.processes=2", "train.batch_size=2").train()
+    assert build("a", "train.auto_resume=true", "train.batch_size=2").state.batch == 4
+    assert "the whole batch was 4 graphs" in caplog.text
 
 
 def test_a_snapshot_waits_for_the_next_good_step(build):

@@ -53,6 +53,13 @@ def test_a_sweep_covers_its_grid_and_skips_what_is_finished(command, tiny):
     assert tested["scores"] != rows[0]["runs"][0]["scores"]
 
 
+def test_test_settings_share_a_training_and_runs_keep_their_own_logs(command, tiny):
+    grid = ["--vary", "model.temperature=0.5,1", "--seeds", "1,2"]
+    cold, warm = (row["runs"] for row in command("sweep", "-c", tiny, *grid, "--json").json["rows"])
+    assert cold[0]["run_dir"] == warm[0]["run_dir"] and cold[0]["scores"] != warm[0]["scores"]
+    assert "seed_1" not in next(Path(cold[1]["run_dir"]).glob("log_*")).read_text()
+
+
 def test_a_sweep_outlives_a_diverged_run(command, tiny):
     table = command("sweep", "-c", tiny, "--vary", "train.lr=1e9,1e-2", "train.optimizer=SGD").out
     assert "train.lr=1e9 (0 of 1 seeds, 1 diverged)" in table

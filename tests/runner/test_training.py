@@ -11,7 +11,7 @@ from graphscribe.config.errors import InputError
 from graphscribe.config.loader import load_config
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.runner.hooks import Hook
-from graphscribe.runner.signals import Interrupted
+from graphscribe.runner.signals import Interrupted, deferred_signals
 from graphscribe.utils.train_stats import read_stats
 from tests.helpers import TINY_MODELS, assert_identical, entries, weights
 
@@ -155,6 +155,21 @@ def test_a_signal_to_every_process_saves_and_stops(build, workers):
 def test_loader_workers_change_nothing(build, model):
     runs = [build(f"{n}", *EVERYTHING, f"train.num_workers={n}", model=model) for n in (0, 2)]
     assert_identical(*(runner.train() for runner in runs))
+
+
+def test_under_torchrun_a_repeated_signal_is_still_deferred(monkeypatch):
+    for name, value in {
+        "RANK": 0,
+        "LOCAL_RANK": 0,
+        "WORLD_SIZE": 2,
+        "MASTER_ADDR": "unused",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    heard = []
+    with deferred_signals(heard.append):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+    assert heard == [signal.SIGINT] * 2
 
 
 def test_several_gpus_make_one_whole_batch_and_drop_nothing(build):

@@ -59,6 +59,11 @@ def draw_sheet(
     save_figure(figure, path)
 
 
+def evenly(graphs: Sequence[Graph], count: int) -> list[Graph]:
+    """Through the whole list, whose first few may all be alike."""
+    return [graphs[i] for i in np.linspace(0, len(graphs) - 1, min(count, len(graphs)), dtype=int)]
+
+
 def save_figure(figure: Figure, path: Path) -> None:
     dpi = min(200, MAX_PIXELS / figure.get_size_inches().max())
     with replacing(path) as file:

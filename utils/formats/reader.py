@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from graphscribe.config.errors import InputError
+from graphscribe.utils.formats import edge_list
 from graphscribe.utils.formats.graph6 import read_graph6
 from graphscribe.utils.formats.tu import read_tu
 from graphscribe.utils.graph import Graph
 
 
 def read_graphs(path: Path) -> list[Graph]:
-    """A TU folder or a graph6 file. There is at least one graph, and each has a node."""
+    """A TU folder, an edge list or a graph6 file. There is a graph, and each has a node."""
+    if path.name.lower().removesuffix(".gz").endswith(edge_list.SUFFIXES):
+        return [edge_list.read_edge_list(path)]
     return checked(read_tu(path) if path.is_dir() else read_graph6(path), path)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 
 from graphscribe.utils.graph import Graph
@@ -13,6 +12,9 @@ def erdos_renyi(train: Sequence[Graph], count: int, rng: np.random.Generator) ->
     samples = []
     for index in rng.integers(len(train), size=count):
         n, edges = train[index].num_nodes, train[index].num_edges
-        density = edges / max(n * (n - 1) // 2, 1)
-        samples.append(Graph.from_networkx(nx.fast_gnp_random_graph(n, density, seed=rng)))
+        pairs = n * (n - 1) // 2
+        chosen = rng.choice(pairs, rng.binomial(pairs, edges / max(pairs, 1)), replace=False)
+        firsts = np.arange(n) * (np.arange(n) - 1) // 2  # The number of node v's first pair
+        later = np.searchsorted(firsts, chosen, side="right") - 1
+        samples.append(Graph.from_edges(n, np.stack([later, chosen - firsts[later]], 1)))
     return samples

@@ -1,50 +1,127 @@
-"""One vector per graph, as GRAN's protocol defines them."""
+"""One vector per graph: the four of GRAN's protocol, and a random GIN's embedding.
 
-from collections.abc import Callable, Sequence
+Graphs are described many at a time, as one disjoint union, so that Python's share of the work is
+small and threads can do the rest.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
+from scipy.sparse import csgraph
 
 from graphscribe.config.errors import InputError
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, disjoint_union
+from graphscribe.utils.isomorphism import GraphSet
 from graphscribe.utils.metrics.orbits import edge_triangles, orbit_counts
+from graphscribe.utils.threads import threaded_map
+
+Array = np.ndarray
 
 MAX_COMPONENT_NODES = 12_000  # A spectrum needs a dense matrix: 1.2 GB at this size.
+MAX_ORBIT_STEPS = 2e10  # About half a minute. A clique of 700 nodes is under it.
+UNION_NODES = 4000  # A union is closed once it has this many nodes.
+LARGE_NODES = 1500  # A larger graph is described alone, with all cores on its spectrum.
+GIN_WIDTH, GIN_LAYERS = 35, 2
 
 
-def degree(graph: Graph) -> np.ndarray:
-    return np.bincount(graph.degrees) / graph.num_nodes
+class Union:
+    """Each method gives a [graphs, length] matrix."""
+
+    def __init__(self, graphs: Sequence[Graph]) -> None:
+        self.graph, self.sizes = disjoint_union(graphs), np.array([g.num_nodes for g in graphs])
+        self.owners = np.repeat(np.arange(len(graphs)), self.sizes)
+
+    @cached_property
+    def triangles(self) -> Array:
+        return edge_triangles(self.graph)
+
+    def degree(self) -> Array:
+        return self._shares(self.graph.degrees, self.graph.degrees.max() + 1)
+
+    def clustering(self) -> Array:
+        degrees = self.graph.degrees
+        closed = np.bincount(self.graph.tails, self.triangles, len(degrees))
+        return self._histogram(closed / np.maximum(degrees * (degrees - 1), 1), 100, 0.0, 1.0)
+
+    def orbit(self) -> Array:
+        return self._sums(orbit_counts(self.graph, self.triangles)) / self.sizes[:, None]
+
+    def spectral(self) -> Array:
+        # Unclipped, a bipartite component's eigenvalue of 2 is lost whenever it rounds upward.
+        return self._histogram(_spectra(self.graph).clip(0, 2), 200, -1e-5, 2.0)
+
+    def gin(self, weights: Sequence[Sequence[Array]] | None = None) -> Array:
+        """Thompson et al. (2022): an untrained GIN on the degrees, each layer summed over nodes."""
+        adjacency, state, layers = self.graph.to_sparse(), self.graph.degrees[:, None] * 1.0, []
+        for first, first_bias, second, second_bias in weights or _gin_weights():
+            hidden = np.maximum((state + adjacency @ state) @ first + first_bias, 0)
+            state = np.maximum(hidden @ second + second_bias, 0)
+            layers.append(self._sums(state))
+        return np.hstack(layers)
+
+    def _sums(self, values: Array) -> Array:
+        return np.add.reduceat(values, np.cumsum(self.sizes) - self.sizes)
+
+    def _histogram(self, values: Array, bins: int, low: float, high: float) -> Array:
+        inner_edges = np.linspace(low, high, bins + 1)[1:-1]
+        return self._shares(np.searchsorted(inner_edges, values, side="right"), bins)
+
+    def _shares(self, bin_of_node: Array, bins: int) -> Array:
+        counts = np.bincount(self.owners * bins + bin_of_node, minlength=len(self.sizes) * bins)
+        return counts.reshape(-1, bins) / self.sizes[:, None]
 
 
-def clustering(graph: Graph) -> np.ndarray:
-    closed = np.bincount(graph.tails, edge_triangles(graph), graph.num_nodes)
-    coefficients = closed / np.maximum(graph.degrees * (graph.degrees - 1), 1)
-    return np.histogram(coefficients, 100, (0.0, 1.0))[0] / graph.num_nodes
+def _spectra(graph: Graph) -> Array:
+    """[nodes] the normalised Laplacian's eigenvalues. Each component's stand at its nodes."""
+    _, labels = csgraph.connected_components(graph.to_sparse(), directed=False)
+    sizes = np.bincount(labels)[labels]
+    if sizes.max() > MAX_COMPONENT_NODES:
+        raise ValueError(
+            f"a component has {sizes.max()} nodes, and the limit is {MAX_COMPONENT_NODES}"
+        )
+    values = np.zeros(graph.num_nodes)
+    for size in np.unique(sizes[sizes > 1]):  # All components of one size go to LAPACK together.
+        nodes = np.flatnonzero(sizes == size)
+        nodes = nodes[np.argsort(labels[nodes], kind="stable")]
+        part = graph.subgraph(nodes)
+        tails, heads, degrees = part.tails, part.indices, part.degrees
+        laplacians = np.zeros((len(nodes), size))
+        laplacians[np.arange(len(nodes)), np.arange(len(nodes)) % size] = 1
+        laplacians[tails, heads % size] = -1 / np.sqrt(degrees[tails] * degrees[heads])
+        values[nodes] = np.linalg.eigvalsh(laplacians.reshape(-1, size, size)).ravel()
+    return values
 
 
-def orbit(graph: Graph) -> np.ndarray:
-    return orbit_counts(graph).sum(0) / graph.num_nodes
+@cache
+def _gin_weights() -> list[list[Array]]:
+    """Orthogonal matrices and uniform biases. RandomState's stream is the same in every numpy."""
+    rng = np.random.RandomState(0)
+
+    def linear(inputs: int) -> list[Array]:
+        q, r = np.linalg.qr(rng.standard_normal((GIN_WIDTH, inputs)))
+        return [(q * np.sign(r.diagonal())).T, rng.uniform(-1, 1, GIN_WIDTH) / inputs**0.5]
+
+    return [linear(GIN_WIDTH if layer else 1) + linear(GIN_WIDTH) for layer in range(GIN_LAYERS)]
 
 
-def spectral(graph: Graph) -> np.ndarray:
-    values = np.concatenate([_spectrum(graph.subgraph(nodes)) for nodes in graph.components()])
-    # Unclipped, a bipartite component's eigenvalue of 2 is lost whenever it rounds upward.
-    return np.histogram(values.clip(0, 2), 200, (-1e-5, 2.0))[0] / graph.num_nodes
+def degree(graph: Graph) -> Array:
+    return Union([graph]).degree()[0]
 
 
-def _spectrum(component: Graph) -> np.ndarray:
-    """Of the normalised Laplacian."""
-    n = component.num_nodes
-    if n == 1:
-        return np.zeros(1)
-    if n > MAX_COMPONENT_NODES:
-        raise ValueError(f"a component has {n} nodes, and the limit is {MAX_COMPONENT_NODES}")
-    tails, heads, degrees = component.tails, component.indices, component.degrees
-    laplacian = np.eye(n)
-    laplacian[tails, heads] = -1 / np.sqrt(degrees[tails] * degrees[heads])
-    return np.linalg.eigvalsh(laplacian)
+def clustering(graph: Graph) -> Array:
+    return Union([graph]).clustering()[0]
 
 
-DESCRIPTORS: dict[str, Callable[[Graph], np.ndarray]] = {
+def orbit(graph: Graph) -> Array:
+    return Union([graph]).orbit()[0]
+
+
+def spectral(graph: Graph) -> Array:
+    return Union([graph]).spectral()[0]
+
+
+DESCRIPTORS: dict[str, Callable[[Graph], Array]] = {
     "degree": degree,
     "clustering": clustering,
     "orbit": orbit,
@@ -52,24 +129,81 @@ DESCRIPTORS: dict[str, Callable[[Graph], np.ndarray]] = {
 }
 
 
-def describe(graphs: Sequence[Graph], source: str) -> dict[str, np.ndarray]:
+def describe(
+    graphs: Sequence[Graph], source: str, names: Iterable[str] = DESCRIPTORS
+) -> dict[str, Array]:
     """Each descriptor as a [graphs, length] matrix, padded with zeros. `source` is for messages."""
     if not graphs:
         raise InputError(f"{source}: no graphs to score")
-    vectors: dict[str, list[np.ndarray]] = {name: [] for name in DESCRIPTORS}
-    for number, graph in enumerate(graphs, 1):
+    names = list(names)
+
+    def of(span: range) -> list[Array]:
         try:
-            if not graph.num_nodes:
-                raise ValueError("it has no nodes")
-            for name, descriptor in DESCRIPTORS.items():
-                vectors[name].append(descriptor(graph))
+            union = Union(graphs[span.start : span.stop])
+            _check(union)
+            return [getattr(union, name)() for name in names]
         except ValueError as error:  # numpy's LinAlgError is one too.
-            raise InputError(f"{source}: graph {number} cannot be scored: {error}") from None
-    return {name: _stack(rows) for name, rows in vectors.items()}
+            for index in span if len(span) > 1 else ():
+                of(range(index, index + 1))  # To name the graph
+            raise InputError(
+                f"{source}: graph {span.start + 1} cannot be scored: {error}"
+            ) from None
+
+    spans = _spans([graph.num_nodes for graph in graphs])
+    small = [span for span in spans if graphs[span.start].num_nodes <= LARGE_NODES]
+    done = dict(zip(small, threaded_map(of, small), strict=True))
+    parts = [done.get(span) or of(span) for span in spans]
+    return {name: stack([part[i] for part in parts]) for i, name in enumerate(names)}
 
 
-def _stack(rows: Sequence[np.ndarray]) -> np.ndarray:
-    matrix = np.zeros((len(rows), max(map(len, rows))))
-    for target, row in zip(matrix, rows, strict=True):
-        target[: len(row)] = row
-    return matrix
+def _check(union: Union) -> None:
+    if not union.sizes.all():
+        raise ValueError("it has no nodes")
+    degrees = union.graph.degrees.astype(float)
+    steps = np.bincount(union.owners, degrees**2).max() * 10
+    if steps <= MAX_ORBIT_STEPS and degrees.max() > 100:  # Then 4-cliques may be what takes long.
+        tails = union.graph.tails
+        steps = np.bincount(union.owners[tails], union.triangles * degrees[tails]).max() / 12.5
+    if steps > MAX_ORBIT_STEPS:
+        raise ValueError("it is too dense for its orbits to be counted within a minute")
+
+
+def _spans(sizes: Sequence[int]) -> list[range]:
+    spans, start, nodes = [], 0, 0
+    for index, size in enumerate(sizes):
+        if index > start and (nodes >= UNION_NODES or max(size, sizes[start]) > LARGE_NODES):
+            spans.append(range(start, index))
+            start, nodes = index, 0
+        nodes += size
+    return [*spans, range(start, len(sizes))]
+
+
+def stack(matrices: Sequence[Array]) -> Array:
+    """One under another, the shorter rows padded with zeros."""
+    length = max(matrix.shape[1] for matrix in matrices)
+    return np.vstack([np.pad(m, ((0, 0), (0, length - m.shape[1]))) for m in matrices])
+
+
+class Described:
+    """A named set of graphs, which computes each descriptor once."""
+
+    def __init__(self, name: str, graphs: Sequence[Graph]) -> None:
+        self.name, self.graphs = name, list(graphs)
+        self._vectors: dict[str, Array] = {}
+
+    def __len__(self) -> int:
+        return len(self.graphs)
+
+    def vectors(self, names: Iterable[str] = DESCRIPTORS) -> dict[str, Array]:
+        names = list(names)
+        if missing := [name for name in names if name not in self._vectors]:
+            self._vectors |= describe(self.graphs, self.name, missing)
+        return {name: self._vectors[name] for name in names}
+
+    @cached_property
+    def known(self) -> GraphSet:
+        return GraphSet(self.graphs)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [graph.num_nodes for graph in self.graphs]

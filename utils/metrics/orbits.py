@@ -28,9 +28,10 @@ _CONTAINED_IN = {
 }
 
 
-def orbit_counts(graph: Graph) -> Array:
-    """[nodes, 15], numbered as in Pržulj (2007)."""
-    counts = _copies(graph.indptr, graph.indices, edge_triangles(graph))
+def orbit_counts(graph: Graph, triangles: Array | None = None) -> Array:
+    """[nodes, 15], numbered as in Pržulj (2007). `triangles` saves calling `edge_triangles`."""
+    triangles = edge_triangles(graph) if triangles is None else triangles
+    counts = _copies(graph.indptr, graph.indices, triangles)
     _add_cliques(graph.indptr, graph.indices, counts[:, 14])
     for orbit, denser in _CONTAINED_IN.items():
         for other, copies in denser.items():

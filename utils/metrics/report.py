@@ -1,71 +1,134 @@
-"""All scores of a set of samples, as plain data and as a table."""
+"""All scores of one or more sets of samples, as plain data. docs/evaluation.md lists the fields."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.isomorphism import GraphSet
-from graphscribe.utils.metrics.descriptors import DESCRIPTORS, describe
+from graphscribe.utils.metrics.baseline import erdos_renyi
+from graphscribe.utils.metrics.descriptors import DESCRIPTORS, Described
+from graphscribe.utils.metrics.figures import (
+    MAX_COMPARED,
+    SHARES,
+    Options,
+    distance_figures,
+    share_figures,
+)
 from graphscribe.utils.metrics.mmd import four_mmds, size_distance, size_mmd
-from graphscribe.utils.metrics.validity import VALIDITY
-from graphscribe.utils.tables import aligned
+from graphscribe.utils.metrics.validity import Validity, ValidityTest
+from graphscribe.utils.reports.text import as_table
+from graphscribe.utils.seeding import Stream, stream
+
+__all__ = ["Options", "Report", "as_table", "compare", "evaluate"]
 
 Report = dict[str, Any]
+
+ENOUGH_GRAPHS = 100  # With fewer, a distance's noise is as large as the gaps between good models.
 
 
 def evaluate(
     samples: Sequence[Graph],
     references: Mapping[str, Sequence[Graph]],
     train: Sequence[Graph] | None = None,
-    validity: str | None = None,
+    validity: ValidityTest = None,
     source: str = "samples",
 ) -> Report:
-    """Distances to each named reference set. The last one's also stand at the top level."""
-    described, sizes = describe(samples, source), [graph.num_nodes for graph in samples]
-    against = {}
-    for name, graphs in references.items():
-        mmds = four_mmds(describe(graphs, name), described)
-        distance = size_distance([graph.num_nodes for graph in graphs], sizes)
-        against[name] = {
-            "mmd": mmds,
-            "num_nodes_mmd": size_mmd(distance),
-            "num_nodes_distance": distance,
-            "num_reference": len(graphs),
-        }
-    return {
-        "num_samples": len(samples),
-        **list(against.values())[-1],
-        "validity_test": validity,
-        **_fractions(samples, train, validity),
-        "references": against,
+    """`compare` for one set of samples, with GRAN's four MMDs and without context."""
+    sets = [Described(name, graphs) for name, graphs in references.items()]
+    known = Described("training graphs", train) if train else None
+    return compare([Described(source, samples)], sets, known, validity, Options(context=False))
+
+
+def compare(
+    samples: Sequence[Described],
+    references: Sequence[Described],
+    train: Described | None = None,
+    validity: ValidityTest = None,
+    options: Options | None = None,
+) -> Report:
+    """A row for each set of samples, against the last reference set.
+
+    The first set's plain scores also stand at the top level, with its MMDs to every reference.
+    """
+    options, reference = options or Options(), references[-1]
+    test, known = Validity.of(validity), train.known if train else None
+    count = min(options.count or len(samples[0]), len(samples[0]))
+
+    def row(graphs: Described, role: str, drawn: int) -> Report:
+        figures = distance_figures(graphs, reference, drawn, options)
+        # The other rows only give a scale, and need not hold up a large evaluation.
+        some = graphs if role == "samples" else _some(graphs, options.seed)
+        figures |= share_figures(some, None if role == "train" else known, test)
+        counts = {"num_graphs": len(graphs), "count": min(drawn, len(graphs))}
+        return {"name": graphs.name, "role": role, **counts, "figures": figures}
+
+    rows = [row(each, "samples", options.count or len(each)) for each in samples]
+    for each, graphs in zip(rows, samples, strict=True):
+        each |= _plain_scores(each, graphs, references)
+    first = {key: value for key, value in rows[0].items() if key not in _OF_A_ROW}
+    if options.context:
+        rows += [row(train, "train", count)] if train else []
+        rng = stream(options.seed, Stream.BASELINE)
+        random = erdos_renyi((train or reference).graphs, count, rng)
+        rows.append(row(Described("Erdős-Rényi", random), "baseline", count))
+    return first | {
+        "validity_test": test and test.name,
+        "reference": reference.name,
+        "distances": {name: list(figures) for name, figures in options.protocols.items()},
+        "rows": rows,
+        "warnings": _warnings(rows, reference, known) if options.context else [],
     }
 
 
-def _fractions(
-    samples: Sequence[Graph], train: Sequence[Graph] | None, validity: str | None
-) -> dict[str, float | None]:
-    """Each a fraction of all samples, or None where its test or the training set is missing."""
-    seen, known = GraphSet(), GraphSet(train or [])
-    valid = [VALIDITY[validity](graph) for graph in samples] if validity else None
-    unique = [seen.add(graph) for graph in samples]
-    novel = [graph not in known for graph in samples] if train else None
-    vun = list(map(all, zip(valid, unique, novel, strict=True))) if valid and novel else None
-    flags = {"valid": valid, "unique": unique, "novel": novel, "vun": vun}
-    return {name: float(np.mean(each)) if each else None for name, each in flags.items()}
+_OF_A_ROW = ("name", "role", "num_graphs", "count", "figures")
 
 
-def as_table(report: Report) -> str:
-    rows = [["MMD against", "graphs", *DESCRIPTORS, "node count", "size gap"]]
-    for name, scores in report["references"].items():
-        mmds = (f"{value:.2e}" for value in (*scores["mmd"].values(), scores["num_nodes_mmd"]))
-        gap = f"{scores['num_nodes_distance']:.1f} nodes"
-        rows.append([name, str(scores["num_reference"]), *mmds, gap])
-    labels = {"valid": f"valid ({report['validity_test']})", "vun": "all three"}
-    fractions = [
-        f"{100 * report[key]:.1f}% {labels.get(key, key)}"
-        for key in ("valid", "unique", "novel", "vun")
-        if report[key] is not None
-    ]
-    return "\n".join([aligned(rows), f"{report['num_samples']} samples: {', '.join(fractions)}"])
+def _some(graphs: Described, seed: int) -> Described:
+    kept = stream(seed, Stream.EVALUATE).permutation(len(graphs))[:MAX_COMPARED]
+    return Described(graphs.name, [graphs.graphs[i] for i in sorted(kept)])
+
+
+def _plain_scores(row: Report, samples: Described, references: Sequence[Described]) -> Report:
+    """Of all the samples, whatever the row's count."""
+    figures, against = row["figures"], {}
+    for reference in references:
+        if reference is references[-1] and row["count"] == len(samples):
+            mmds = {name: figures[name]["value"] for name in DESCRIPTORS}
+        else:
+            mmds = four_mmds(reference.vectors(), samples.vectors())
+        distance = size_distance(reference.sizes, samples.sizes)
+        against[reference.name] = {
+            "mmd": mmds,
+            "num_nodes_mmd": size_mmd(distance),
+            "num_nodes_distance": distance,
+            "num_reference": len(reference),
+        }
+    shares = {name: figures[name]["value"] if name in figures else None for name in SHARES}
+    last = against[references[-1].name]
+    return {"num_samples": len(samples), **last, **shares, "references": against}
+
+
+def _warnings(rows: Sequence[Report], reference: Described, known: GraphSet | None) -> list[str]:
+    found, samples = [], [row for row in rows if row["role"] == "samples"]
+    for row in samples:
+        if copies := round(row["num_graphs"] * (1 - (1 if known is None else row["novel"]))):
+            found.append(
+                f"{copies} of the {row['num_graphs']} graphs in {row['name']} are copies of "
+                "training graphs, and distances reward copying"
+            )
+    if leaked := sum(graph in known for graph in reference.graphs) if known else 0:
+        found.append(
+            f"the reference leaks: {leaked} of its {len(reference)} graphs are also training graphs"
+        )
+    fewest = min(row["count"] for row in samples)
+    if min(fewest, len(reference)) < ENOUGH_GRAPHS:
+        found.append(
+            f"too few graphs to tell good models apart: {fewest} against {len(reference)} in the "
+            f"reference, where {ENOUGH_GRAPHS} a side is the least"
+        )
+    if len({row["count"] for row in rows}) > 1:
+        found.append(
+            "the rows have different counts, and a biased MMD falls as the count grows; a count of "
+            f"{min(row['count'] for row in rows)} (--count, or test.count) would make them equal"
+        )
+    return found

@@ -1,11 +1,17 @@
 """Whether a graph belongs to a family. Graphs are judged as they are, isolated nodes included."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+from scipy.special import chdtrc
 
+from graphscribe.config.errors import InputError
+from graphscribe.config.plugins import plugin_function
+from graphscribe.config.schema import check_validity
+from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph, lattice
 from graphscribe.utils.isomorphism import is_isomorphic
 
@@ -40,10 +46,61 @@ def is_grid(graph: Graph) -> bool:
     return fits and is_isomorphic(graph, lattice(short, sides - short))
 
 
+def is_sbm(graph: Graph) -> bool:
+    """The test of Martinkus et al. (2022), on blocks that `communities` recovers."""
+    if not 2 * 20 <= graph.num_nodes <= 5 * 40:
+        return False
+    blocks = communities(graph)
+    sizes = np.bincount(blocks)
+    if not (2 <= len(sizes) <= 5 and sizes.min() >= 20 and sizes.max() <= 40):
+        return False
+    ends = np.zeros((len(sizes), len(sizes)))
+    np.add.at(ends, (blocks[graph.tails], blocks[graph.indices]), 1)
+    density = ends / (np.outer(sizes, sizes) - np.diag(sizes))
+    expected = np.where(np.eye(len(sizes)), 0.3, 0.005)
+    wald = (density - expected) ** 2 / (density * (1 - density) + 1e-6)
+    return bool(chdtrc(1, wald).mean() > 0.9)
+
+
 VALIDITY: dict[str, Callable[[Graph], bool]] = {
     "grid": is_grid,
     "lobster": is_lobster,
     "tree": is_tree,
     "planar": is_planar,
     "connected": is_connected,
+    "sbm": is_sbm,
 }
+
+
+class Validity(NamedTuple):
+    name: str
+    accepts: Callable[[Graph], object]
+
+    @classmethod
+    def of(cls, test: "ValidityTest") -> "Validity | None":
+        """From a key of VALIDITY, a function of a networkx graph, or `FILE.py:FUNCTION`."""
+        if test is None or isinstance(test, Validity):
+            return test
+        if not isinstance(test, str):
+            return cls(getattr(test, "__name__", "function"), lambda g: test(g.to_networkx()))
+        if check_validity(test) in VALIDITY:
+            return cls(test, VALIDITY[test])
+        file, _, name = test.rpartition(":")
+        function = plugin_function(file, name)
+        return cls(name, lambda graph: function(graph.to_networkx()))
+
+    def verdicts(self, graphs: Sequence[Graph], source: str) -> list[bool]:
+        found = []
+        for number, graph in enumerate(graphs, 1):
+            place = f"{source}, graph {number}: the validity test {self.name}"
+            try:
+                verdict = self.accepts(graph)
+            except Exception as error:  # A user's function may fail in any way.
+                raise InputError(f"{place} raised {type(error).__name__}: {error}") from error
+            if not isinstance(verdict, bool | np.bool_):  # A tuple, say, would always pass.
+                raise InputError(f"{place} gave a {type(verdict).__name__}, not True or False")
+            found.append(bool(verdict))
+        return found
+
+
+ValidityTest = Validity | str | Callable[[nx.Graph], bool] | None

@@ -1,0 +1,1 @@
+"""An evaluation's report as a table or a page."""
