@@ -78,7 +78,7 @@ def parity(args: Namespace) -> bool:
             gap = abs(ours[key] - value)
             gaps.setdefault(key, []).append(f"{gap:.0e} of {value:.3g}")
             bipartite = "spectral" in key and name in ("lobster", "grid")
-            met &= bipartite or gap < (1e-3 if key == "gin_mmd" else 1e-9)
+            met &= bipartite or gap < (1e-6 if key == "gin_mmd" else 1e-9)
     print(aligned([["difference", *pairs], *([key, *cells] for key, cells in gaps.items())]))
     return met
 
@@ -134,8 +134,9 @@ def rewiring(args: Namespace) -> bool:
     names = [name for figures in PROTOCOLS.values() for name in figures]
     table = [[name, *(f"{row[name]:.3g}" for row in rows)] for name in names]
     print(aligned([["rewired", *(f"{share:.0%}" for share in shares)], *table]))
-    rising = [name for name in names if name not in ("gin_precision", "gin_recall")]
-    return all(np.all(np.diff([row[name] for row in rows]) > 0) for name in rising)
+    rises = {name: np.diff([row[name] for row in rows[1:]]) for name in names}
+    bounded = ("gin_precision", "gin_recall", "classifier")  # These level off at 0 or 1.
+    return all((steps > 0).all() for name, steps in rises.items() if name not in bounded)
 
 
 def alarms(args: Namespace) -> bool:

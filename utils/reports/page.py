@@ -25,9 +25,11 @@ h1 { font-size: 1.6rem; margin-bottom: 0 }
 h2 { font-size: 1.2rem; margin-top: 2.2rem; border-bottom: 1px solid #ccd2d8 }
 h3, caption { font-size: 1rem; font-weight: 600; text-align: left; margin: 1.2rem 0 .2rem }
 .scroll { overflow-x: auto }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; text-align: right; white-space: nowrap; font-weight: 400 }
-th:first-child { text-align: left; white-space: normal; width: 24%; min-width: 8rem }
+th:first-child { text-align: left; white-space: normal; width: 14rem; min-width: 8rem }
+td { width: 9.5rem }
+td:nth-child(2) { width: 4rem }
 thead th { border-bottom: 1px solid #1d2329 }
 tbody tr { border-bottom: 1px solid #e6e9ec }
 tr.context { background: #f4f6f8 }
