@@ -74,7 +74,8 @@ def make_config(
 
     named = value_of("plugins", schema.TOP["plugins"])  # First, because they add keys and values
     plugins = [str(import_plugin(name, Path(source).parent)) for name in named]
-    fields = schema.fields(value_of("model.name", schema.MODEL_NAME))
+    set_keys = [key for key, (value, _) in given.items() if value not in (None, "", "null")]
+    fields = schema.fields(value_of("model.name", schema.MODEL_NAME), set_keys)
     for key, (_, where) in given.items():
         if key not in fields:
             raise InputError(f"{where}: unknown key {key}{_suggest(key, fields)}")

@@ -50,8 +50,17 @@ def _transformer_conflicts(config: EasyDict) -> Iterator[str]:
         yield f"model.hidden_dim {width} must be a multiple of twice model.num_heads {heads}"
 
 
-def _transformer_idle(config: EasyDict) -> Iterator[str]:
+def _whole_graphs_idle(config: EasyDict) -> Iterator[str]:
     yield from (f"dataset.{key}" for key in _SUBPROBLEMS)
+
+
+def _scan_conflicts(config: EasyDict) -> Iterator[str]:
+    if config.model.hidden_dim % 16:
+        yield f"model.hidden_dim {config.model.hidden_dim} must be a multiple of 16"
+    if len(NODE_ORDERS.get(order := config.dataset.node_order, ())) > 1:
+        yield f"dataset.node_order {order} names several orders, and EdgeScan takes one"
+    if config.runner in ("GranRunner", "ClassifierRunner"):
+        yield f"runner: EdgeScan needs ScanRunner, not {config.runner}"
 
 
 def _classifier_conflicts(config: EasyDict) -> Iterator[str]:
@@ -73,7 +82,8 @@ def _classifier_idle(config: EasyDict) -> Iterator[str]:
 
 _RULES: dict[str, tuple[Rule, Rule]] = {
     "GRANMixtureBernoulli": (_gran_conflicts, _gran_idle),
-    "RowTransformer": (_transformer_conflicts, _transformer_idle),
+    "RowTransformer": (_transformer_conflicts, _whole_graphs_idle),
+    "EdgeScan": (_scan_conflicts, _whole_graphs_idle),
     "GraphClassifier": (_classifier_conflicts, _classifier_idle),
 }
 

@@ -43,17 +43,30 @@ def even_chunks(config: EasyDict) -> list[int]:
     return [config.train.batch_size] * (config.train.processes or len(config.gpus or [0]))
 
 
+def left_to_data(config: EasyDict) -> list[str]:
+    """The keys that a training will fill in, and that therefore agree with any run's."""
+    values = {
+        "dataset.node_order": config.dataset.node_order,
+        **{f"model.{key}": config.model.get(key, 0) for key in ("closing", "scan_from", "window")},
+        "train.batch_size": config.train.batch_size,
+    }
+    scans = config.model.name == "EdgeScan"
+    return [key for key, value in values.items() if scans and value in (None, "auto")]
+
+
 def conflicts(config: EasyDict) -> Iterator[str]:
     train = config.train
     if not re.fullmatch(r"cpu|cuda(:\d+)?", config.device):
         yield f"device must be cpu, cuda or cuda:N, not {config.device!r}"
     if config.gpus and len(set(config.gpus)) < len(config.gpus):
         yield f"gpus lists a GPU twice: {config.gpus}"
-    whole_batch = sum(even_chunks(config))
-    if train.chunk_sizes is not None and sum(train.chunk_sizes) != whole_batch:
+    if train.chunk_sizes is not None and not train.batch_size:
+        yield "train.chunk_sizes needs train.batch_size"
+    elif train.chunk_sizes is not None and sum(train.chunk_sizes) != sum(even_chunks(config)):
         yield (
             f"train.chunk_sizes sums to {sum(train.chunk_sizes)}, but the whole batch "
-            f"(train.batch_size for each of gpus, or of train.processes) is {whole_batch}"
+            "(train.batch_size for each of gpus, or of train.processes) is "
+            f"{sum(even_chunks(config))}"
         )
     if train.is_resume and not (train.resume_dir or config.run_dir):
         yield "train.is_resume needs train.resume_dir, the run folder to continue"
@@ -65,6 +78,8 @@ def conflicts(config: EasyDict) -> Iterator[str]:
         yield f"train.profile_steps must be [first, last], not {train.profile_steps}"
     if len(nodes := config.dataset.ego_nodes) != 2 or nodes[0] > nodes[1]:
         yield f"dataset.ego_nodes must be [least, greatest], not {nodes}"
+    if config.dataset.node_order == "auto" and config.model.name != "EdgeScan":
+        yield f"dataset.node_order=auto is for EdgeScan; name an order for {config.model.name}"
     yield from model_rules.conflicts(config)
 
 

@@ -1,6 +1,7 @@
 """Every config key. docs/configuration.md is written from these tables by `make docs`."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from graphscribe.config.errors import did_you_mean
@@ -25,6 +26,12 @@ NODE_ORDERS: dict[str, tuple[str, ...]] = {
         "degree_accent",
         "stored",
         "cuthill_mckee",
+        "breadth",
+        "shell",
+        "depth",
+        "dense",
+        "peel",
+        "groups",
         "DFS+BFS",
         "DFS+BFS+k_core",
         "DFS+BFS+k_core+degree_decent",
@@ -41,7 +48,11 @@ def check_validity(test: str) -> str:
     return test
 
 
-RUNNER_NAMES = ["GranRunner", "ClassifierRunner"]  # Plugins add to this, and to MODELS.
+RUNNER_NAMES = [
+    "GranRunner",
+    "ScanRunner",
+    "ClassifierRunner",
+]  # Plugins add to this, and to MODELS.
 
 TOP = {
     "plugins": Field(str, [], "Python files to run first: see [Plugins](plugins.md)", many=True),
@@ -83,7 +94,9 @@ DATASET = {
     "split_seed": Field(int, 0, "Seeds which graphs are held out", least=0),
     "train_ratio": Field(float, 0.8, "Training share in `original` and `ordered`", above=0, most=1),
     "dev_ratio": Field(float, 0.2, "Dev share in `original`", least=0, most=1),
-    "node_order": Field(str, "DFS", "How nodes are numbered", choices=tuple(NODE_ORDERS)),
+    "node_order": Field(
+        str, "DFS", "[How nodes are numbered](data.md#node-orders)", choices=(*NODE_ORDERS, "auto")
+    ),
     "is_sample_subgraph": Field(bool, True, "GRAN: train on some sub-problems of each graph"),
     "num_subgraph_batch": Field(int, 50, "How many, per graph", least=1),
     "num_valid_subgraph": Field(int, None, "The same in validation; null: as above", least=1),
@@ -144,6 +157,40 @@ TRANSFORMER = {
     "temperature": GRAN["temperature"],
 }
 
+FEATURE_GROUPS = (
+    "degrees", "surroundings", "triangles", "paths", "rings", "echoes", "offsets", "progress",
+    "rim", "rivals", "levels", "sizes", "groups",
+)  # fmt: skip
+
+SCAN = {
+    "max_num_nodes": replace(
+        GRAN["max_num_nodes"], help="Samples are cut off here; null: twice the largest graph"
+    ),
+    "hidden_dim": Field(int, 64, "Width of every layer; a multiple of 16", least=16, most=1024),
+    "num_layers": Field(int, 1, "Recurrent layers of the nodes' states", least=0, most=16),
+    "dropout": Field(float, 0.1, "On the nodes' states", least=0, most=0.99),
+    "window": Field(
+        int,
+        None,
+        "Refusals in a row before one question covers the rest; null: from the data",
+        least=1,
+        most=10**6,
+    ),
+    "scan_from": Field(
+        str, None, "Which open nodes come first; null: from the data", choices=("oldest", "newest")
+    ),
+    "closing": Field(bool, None, "Ask when a node has all its links; null: as suits the order"),
+    "without": Field(str, [], "Feature groups to leave out", choices=FEATURE_GROUPS, many=True),
+    "temperature": Field(float, None, "Divides the logits; null: from the dev graphs", above=0),
+    "truncation": Field(
+        float,
+        None,
+        "No less likely answer is drawn; null: from the dev graphs",
+        least=0,
+        most=0.5,
+    ),
+}
+
 CLASSIFIER = {
     "task": Field(
         str,
@@ -163,6 +210,7 @@ CLASSIFIER = {
 MODELS = {
     "GRANMixtureBernoulli": GRAN,
     "RowTransformer": TRANSFORMER,
+    "EdgeScan": SCAN,
     "GraphClassifier": CLASSIFIER,
 }
 MODEL_NAME = Field(str, "GRANMixtureBernoulli", "The model", choices=MODELS.keys())
@@ -271,12 +319,43 @@ TEST = {
 # Keys outside the model section for which a model has another default.
 MODEL_DEFAULTS: dict[str, dict[str, object]] = {
     "RowTransformer": {"train.num_samples": 19, "train.num_real": 1},
+    "EdgeScan": {
+        "runner": "ScanRunner",
+        "exp_dir": "exp/EdgeScan",
+        "dataset.node_order": "auto",
+        "train.max_epoch": None,
+        "train.max_minutes": 5.0,
+        "train.batch_size": None,
+        "train.optimizer": "AdamW",
+        "train.lr": 1e-2,
+        "train.wd": 0.3,
+        "train.beta2": 0.98,
+        "train.lr_schedule": "cosine",
+        "train.warmup_steps": 30,
+        "train.clip_grad_norm": 1.0,
+        "train.log_every": "500 steps",
+        "train.valid_every": "500 steps",
+        "train.snapshot_every": "2 minutes",
+        "test.num_test_gen": 200,
+        "test.batch_size": 1000,
+    },
     "GraphClassifier": {"runner": "ClassifierRunner"},
 }
 
+# A model's own default for the first key gives way if any of the others is set.
+GIVES_WAY = {
+    "train.max_minutes": ("train.max_epoch", "train.max_steps"),
+    "train.lr_schedule": ("train.lr_decay_epoch",),
+    "train.log_every": ("train.display_iter",),
+    "train.valid_every": ("train.valid_epoch",),
+    "train.snapshot_every": ("train.snapshot_epoch",),
+}
 
-def fields(model_name: str) -> dict[str, Field]:
-    """All keys for one model, by dotted name."""
+SAMPLING_KEYS = ("temperature", "truncation")  # Of the model. They change nothing in training.
+
+
+def fields(model_name: str, given: Collection[str] = ()) -> dict[str, Field]:
+    """All keys for one model, by dotted name. Some defaults depend on which keys are `given`."""
     model = {"name": MODEL_NAME} | MODELS[model_name]
     sections = {"dataset": DATASET, "model": model, "train": TRAIN, "test": TEST}
     every = TOP | {
@@ -285,5 +364,6 @@ def fields(model_name: str) -> dict[str, Field]:
         for key, field in table.items()
     }
     for key, default in MODEL_DEFAULTS.get(model_name, {}).items():
-        every[key] = replace(every[key], default=default, nullable=every[key].default is None)
+        if not any(other in given for other in GIVES_WAY.get(key, ())):
+            every[key] = replace(every[key], default=default, nullable=every[key].default is None)
     return every

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
-from graphscribe.dataset.orders import is_random, ordered
+from graphscribe.dataset.orders import is_random, ordered, prepared
 from graphscribe.utils.batching import Visit
 from graphscribe.utils.data_parallel import cut_into_chunks
 from graphscribe.utils.graph import Graph
@@ -28,7 +28,8 @@ class GRANData(Dataset[Visit]):
     """Ordered graphs. An item depends on its key alone, never on which worker made it."""
 
     def __init__(self, graphs: Sequence[Graph], node_order: str, seed: int) -> None:
-        self.graphs, self.node_order, self.seed = graphs, node_order, seed
+        self.graphs = [prepared(graph, node_order) for graph in graphs]
+        self.node_order, self.seed = node_order, seed
         self.fixed = None if is_random(node_order) else [ordered(g, node_order) for g in graphs]
 
     def __len__(self) -> int:

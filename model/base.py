@@ -47,8 +47,13 @@ class Model(nn.Module, ABC):
     def review(self, graphs: Sequence[Graph]) -> None:
         """Warn of anything in these ordered training graphs that the model cannot learn."""
 
+    def after_update(self, updates: int) -> None:
+        """Called once the optimizer has changed the weights."""
+
 
 class Generator(Model):
+    orders_to_score = 1  # Draws of a random node order that `score` sums over, unless told
+
     @abstractmethod
     def sample(
         self, count: int, rng: np.random.Generator, deadline: float = math.inf
@@ -62,3 +67,7 @@ class Generator(Model):
     def size_log_likelihood(self, graph: Graph) -> float:
         """The size term, if the model draws a size before it draws the graph."""
         return 0.0
+
+    def sampling_settings(self) -> dict[str, float]:
+        """Settings of `sample` that the model has chosen itself, for reports."""
+        return {}

@@ -24,7 +24,7 @@ from graphscribe.dataset.loader import (
     make_loader,
     share_of,
 )
-from graphscribe.dataset.splits import describe_split, load_split, save_split
+from graphscribe.dataset.splits import Split, describe_split, load_split, save_split
 from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
 from graphscribe.runner import faults, resume
@@ -65,8 +65,13 @@ class Runner:
     trains: type[Any] = Model  # The kind of model that it can train
     criterion = "loss"  # The validation score whose lowest value marks the best snapshot
 
-    def __init__(self, config: EasyDict, source: Path | None = None) -> None:
-        """`source` is the config's file, by which `--test` can find this run again."""
+    def __init__(
+        self, config: EasyDict, source: Path | None = None, split: Split | None = None
+    ) -> None:
+        """`source` is the config's file, by which `--test` can find this run again.
+
+        A `split` stands in for the config's data.
+        """
         self.config, self.source = EasyDict(to_plain(config)), source
         self.world = world = World()
         if not issubclass(kind := MODELS[config.model.name], self.trains):
@@ -80,8 +85,10 @@ class Runner:
         self.settle_config(snapshot)
         config, train = self.config, self.config.train
 
-        self.split = split = load_split(config.dataset)
-        self.labels = (snapshot or {}).get("labels") or kind.survey(config, *split)
+        self.split = split = split or load_split(config.dataset)
+        self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
+        self.fit_to_data(snapshot)
+        self.labels = (snapshot or {}).get("labels") or self.survey()
         torch.manual_seed(config.seed)
         self.model = kind(config, [graph.num_nodes for graph in split.train], **self.labels)
         if snapshot and self.resumed_from:
@@ -106,7 +113,6 @@ class Runner:
             )
         self.test_data = self.dataset(split.test if train.log_test else [])
 
-        self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
         self.health = faults.Health(self)
         self.active_hooks: list[Hook] = []
         self.hook_states: dict[str, dict[str, Any]] = {}
@@ -117,6 +123,12 @@ class Runner:
 
     def settle_config(self, snapshot: Snapshot | None) -> None:
         """Fill in the settings that depend on the snapshot being resumed."""
+
+    def fit_to_data(self, snapshot: Snapshot | None) -> None:
+        """Fill in the settings that depend on `self.split`."""
+
+    def survey(self) -> dict[str, Any]:
+        return MODELS[self.config.model.name].survey(self.config, *self.split)
 
     def restore(self, snapshot: Snapshot) -> None:
         state = self.state = resume.resumed_state(snapshot, self.epochs.batches_per_epoch)
@@ -204,6 +216,8 @@ class Runner:
             # DistributedDataParallel has divided the gradients by the number of processes.
             weight, finite = float(loss.weight) / self.world.size, loss.is_finite()
             applied = self.optimizer.step(weight, update, finite)
+            if applied:
+                self.model.after_update(update)
         self.state.note_step(applied, expected=finite and self.optimizer.finding_scale)
         return loss
 

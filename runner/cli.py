@@ -43,11 +43,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         _add_shared(sub)
         if run is not commands.evaluate:
             sub.epilog = OVERRIDE_HELP
-            required = run in (commands.train, commands.bench, commands.sweep)
+            required = run in (commands.bench, commands.sweep)
             sub.add_argument("-c", "--config", required=required, help=CONFIG_HELP)
         return sub
 
-    command(commands.train, "train a model")
+    sub = command(commands.train, "train a model")
+    sub.add_argument(
+        "data",
+        type=Path,
+        nargs="?",
+        help="your graphs: EdgeScan chooses its settings, and is tested",
+    )
 
     sub = command(commands.test, "score and draw a generator's samples, or a classifier's answers")
     sub.add_argument("model", type=Path, nargs="?", help=f"{MODEL_HELP}; or give -c alone")
@@ -67,6 +73,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         choices=("model", "given"),
         default="model",
         help="number the nodes as in training (default), or as in the file",
+    )
+    sub.add_argument(
+        "--orders",
+        type=_at_least(1),
+        metavar="N",
+        help="draws of a random node order to sum over (default: 16 for EdgeScan, else 1)",
     )
 
     sub = command(commands.evaluate, "score anyone's samples against reference graphs")
@@ -131,7 +143,7 @@ def run_exp(argv: Sequence[str] | None = None) -> int:
         help="sample from the config's newest finished run, score the samples and draw them",
     )
     _add_shared(parser)
-    parser.set_defaults(model=None)
+    parser.set_defaults(model=None, data=None)
     return _execute(_parse(parser, argv))
 
 
@@ -173,10 +185,12 @@ def _seeds(text: str) -> list[int]:
 def _parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
     """Overrides may stand anywhere among the flags."""
     args, extra = parser.parse_known_args(argv)
-    model = getattr(args, "model", None)
-    if args.run is commands.test and model and _OVERRIDE.match(str(model)) and not model.exists():
+    optional = {commands.train: "data", commands.test: "model"}.get(args.run, "")
+    path = getattr(args, optional, None)
+    if path and _OVERRIDE.match(str(path)) and not path.exists():
         words = sys.argv[1:] if argv is None else argv  # Path would tidy the value's slashes.
-        args.model, extra = None, [next(w for w in words if Path(w) == model), *extra]
+        extra = [next(w for w in words if Path(w) == path), *extra]
+        setattr(args, optional, None)
     for word in extra:
         if not _OVERRIDE.match(word) or args.run is commands.evaluate:
             parser.error(f"unexpected argument {word!r}; overrides look like KEY=VALUE")

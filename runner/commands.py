@@ -21,16 +21,41 @@ class Result(NamedTuple):
 
 
 def train(args: Namespace) -> Result:
-    from graphscribe.config.loader import find_config, load_config
+    """Given data, it also tests."""
+    from graphscribe.config.loader import find_config, load_config, make_config
 
-    config = load_config(args.config, args.overrides)
+    if not (args.config or args.data):
+        raise InputError("name a file or folder of graphs, or a config with -c")
+    words = [*(_settings_for(args.data) if args.data else []), *args.overrides]
+    source = find_config(args.config) if args.config else None
+    tree = {"model": {"name": "EdgeScan"}}
+    config = load_config(source, words) if source else make_config(tree, words)
 
+    from graphscribe.runner import trained
     from graphscribe.runner.registry import RUNNERS
 
-    runner = RUNNERS[config.runner](config, find_config(args.config))
-    folder, state = str(runner.train().path), runner.state
+    runner = RUNNERS[config.runner](config, source)
+    folder, state = runner.train().path, runner.state
     summary = {"epochs": state.epoch, "steps": state.updates, "best_loss": state.best_loss}
-    return Result({"run_dir": folder, "seconds": state.seconds, **summary}, folder)
+    result = {"run_dir": str(folder), "seconds": state.seconds, **summary}
+    if args.data and not runner.split.test:
+        log.warning("too few graphs to hold any out, so there is no report")
+    elif args.data:
+        report = runner.test(trained.locate(folder, None, args.overrides))
+        text = "" if launched().rank else f"{runner.describe(report)}\n\n{folder}"
+        return Result(result | {"test": report}, text)
+    return Result(result, str(folder))
+
+
+def _settings_for(data: Path) -> list[str]:
+    """The name is never a built-in set's, whose rules would then apply."""
+    if not data.exists():
+        raise InputError(f"{data}: no such file or folder")
+    if data.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"{data}: is a config, not graphs; put -c before it")
+    split = "given" if data.is_dir() and any(data.glob("train.*")) else "shuffled"
+    name = data.name if data.suffix else f"{data.resolve().name}_graphs"
+    return [f"dataset.name={name}", f"dataset.data_path={data}", f"dataset.split={split}"]
 
 
 def test(args: Namespace) -> Result:
@@ -75,7 +100,8 @@ def score(args: Namespace) -> Result:
     located = trained.locate(args.model, args.config, args.overrides)
     model = trained.load_generator(located)
     order = "stored" if args.order == "given" else located.config.dataset.node_order
-    scores = [trained.log_likelihood(model, graph, order) for graph in graphs]
+    draws = args.orders or model.orders_to_score
+    scores = [trained.log_likelihood(model, graph, order, draws) for graph in graphs]
     sizes = [model.size_log_likelihood(graph) for graph in graphs]
     if impossible := scores.count(-math.inf):
         log.warning(

@@ -83,12 +83,14 @@ class GranRunner(Runner):
         """Sample, score against dev and test, and draw."""
         config, test = located.config, located.config.test
         split, validity = split_to_test(located), _validity(config)
+        sampling: dict[str, float | None] = {"temperature": None}
         if test.is_test_ER:
             samples = erdos_renyi(
                 split.train, test.num_test_gen, stream(config.seed, Stream.BASELINE)
             )
         else:
             model = load_generator(located)
+            sampling = {"temperature": config.model.get("temperature")} | model.sampling_settings()
             samples = list(sample(model, test.num_test_gen, config.seed, test.batch_size))
         if not World().first:
             return {}
@@ -99,7 +101,7 @@ class GranRunner(Runner):
             report = {
                 "model": "Erdős-Rényi baseline" if test.is_test_ER else str(located.path),
                 "seed": config.seed,
-                "temperature": None if test.is_test_ER else config.model.get("temperature"),
+                **sampling,
                 "split": config.dataset.split,
                 "folder": str(folder),
             } | compare([drawn], references, _training(split), validity, options)

@@ -10,6 +10,8 @@ from torch import nn
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten
+from graphscribe.config.rules import left_to_data
+from graphscribe.config.schema import SAMPLING_KEYS
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.state import TrainState
 from graphscribe.utils.graph import Graph
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 # Weights can fit and still mean something else once one of these has changed.
 _FIXED = ("model.", "dataset.node_order")
 _FREE = (
-    "model.temperature",
+    *(f"model.{key}" for key in SAMPLING_KEYS),
     "model.loss",
     "model.num_canonical_order",
     "model.dropout",
@@ -62,9 +64,9 @@ def _require_unused(folder: RunFolder) -> None:
 
 
 def require_same_model(config: EasyDict, snapshot: Snapshot, path: Path) -> None:
-    ours = flatten(config)
+    ours, free = flatten(config), {*_FREE, *left_to_data(config)}
     for key, theirs in flatten(snapshot.get("config", {})).items():
-        if key.startswith(_FIXED) and key not in _FREE and ours.get(key, theirs) != theirs:
+        if key.startswith(_FIXED) and key not in free and ours.get(key, theirs) != theirs:
             raise InputError(f"{path}: was trained with {key}={theirs}, not {ours[key]}")
 
 

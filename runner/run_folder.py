@@ -14,7 +14,8 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten, to_plain, to_yaml
-from graphscribe.config.schema import DEFAULT_LOSS
+from graphscribe.config.rules import left_to_data
+from graphscribe.config.schema import DEFAULT_LOSS, SAMPLING_KEYS
 from graphscribe.utils.files import remove_leftovers, to_json, write_text
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,8 @@ def portable(config: EasyDict) -> EasyDict:
 
 def training_settings(config: EasyDict) -> dict[str, Any]:
     flat = flatten(portable(config))
-    flat.pop("model.temperature", None)
+    for key in SAMPLING_KEYS:
+        flat.pop(f"model.{key}", None)
     if "model.loss" in flat:
         flat["model.loss"] = config.model.loss or DEFAULT_LOSS
     flat["dataset.data_path"] = str(Path(config.dataset.data_path))  # So that a project can move
@@ -139,7 +141,7 @@ def newest_run(config: EasyDict, source: Path, overridden: Collection[str]) -> R
 
     The latter must agree with every key that the command line sets, except the seed of the samples.
     """
-    wanted = training_settings(config)
+    wanted = {k: v for k, v in training_settings(config).items() if k not in left_to_data(config)}
     required = {"dataset.name", "model.name", *overridden} - {"seed"}
     candidates = []
     for path in Path(config.exp_dir).glob("*/run.json"):

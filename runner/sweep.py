@@ -15,6 +15,7 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import Diverged, InputError
 from graphscribe.config.loader import find_config, load_config, split_overrides
+from graphscribe.config.schema import SAMPLING_KEYS
 from graphscribe.runner import trained
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.runner.run_folder import RunFolder, training_settings
@@ -97,7 +98,8 @@ def _scores(source: Path, words: Sequence[str]) -> dict[str, float]:
     folder, runner = RunFolder(Path(config.run_dir)), RUNNERS[config.runner]
     if not folder.marker().get("finished"):
         runner(config, source).train()
-    asked = [config.test, config.model.get("temperature"), folder.marker()["finished"]]
+    sampling = [config.model[key] for key in SAMPLING_KEYS if key in config.model]
+    asked = [config.test, *(sampling or [None]), folder.marker()["finished"]]
     path = folder.path / f"sweep_{_digest(asked)}.json"
     with suppress(OSError, ValueError):
         scores = json.loads(path.read_bytes())

@@ -14,7 +14,8 @@ from scipy.special import logsumexp
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import find_config, load_config, make_config, split_overrides
-from graphscribe.dataset.orders import ordered
+from graphscribe.config.schema import SAMPLING_KEYS
+from graphscribe.dataset.orders import is_random, ordered, prepared
 from graphscribe.dataset.splits import Split, describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
@@ -60,8 +61,10 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
     tree["train"] = tree["train"] | {"chunk_sizes": None}  # They may not fit today's processes.
     if given:
         tree |= {key: given[key] for key in ("test", "use_gpu", "device", "exp_dir", "run_dir")}
-        if "temperature" in tree["model"] and "temperature" in given.model:
-            tree["model"] = tree["model"] | {"temperature": given.model.temperature}
+        shared = [key for key in SAMPLING_KEYS if key in tree["model"] and key in given.model]
+        if given.model.name != tree["model"]["name"]:  # Only EdgeScan's may be null.
+            shared = [key for key in shared if given.model[key] is not None]
+        tree["model"] = tree["model"] | {key: given.model[key] for key in shared}
         if not Path(tree["dataset"]["data_path"]).exists():  # The data has moved.
             tree["dataset"] = tree["dataset"] | {"data_path": given.dataset.data_path}
     with _naming_plugins(snapshot):
@@ -192,11 +195,15 @@ def sample(model: Generator, count: int, seed: int, batch_size: int) -> Iterator
             yield from graphs
 
 
-def log_likelihood(model: Generator, graph: Graph, node_order: str) -> float:
+def log_likelihood(model: Generator, graph: Graph, node_order: str, draws: int = 1) -> float:
     """Summed over the distinct adjacency matrices that the orders give.
 
-    Distinct matrices are disjoint ways to draw this graph, so the sum bounds its probability.
+    Distinct matrices are disjoint ways to draw this graph, so the sum bounds its probability. A
+    random order is drawn `draws` times: first with ties as stored, and then with a fixed seed.
     """
-    distinct = {np.unique(g.edges, axis=0).tobytes(): g for g in ordered(graph, node_order)}
+    graph, rng = prepared(graph, node_order), stream(0, Stream.VISIT)
+    chances = [None, *[rng] * (draws - 1) * is_random(node_order)]
+    orderings = (each for chance in chances for each in ordered(graph, node_order, chance))
+    distinct = {np.unique(g.edges, axis=0).tobytes(): g for g in orderings}
     scores = [model.log_likelihood(ordering) for ordering in distinct.values()]
     return -math.inf if max(scores) == -math.inf else float(logsumexp(scores))

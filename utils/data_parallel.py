@@ -21,9 +21,9 @@ def cut_into_chunks(items: Sequence[Item], chunk_sizes: Sequence[int]) -> list[S
     return [items[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def to_device(batch: Any, device: torch.device) -> Any:
+def to_device(batch: Any, device: torch.device | str) -> Any:
     """Move a tensor, or NamedTuples of them. Batches are made on the CPU."""
-    if device.type == "cpu":
+    if torch.device(device).type == "cpu":
         return batch
     if isinstance(batch, Tensor):
         return batch.to(device, non_blocking=True)

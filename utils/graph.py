@@ -21,6 +21,7 @@ class Graph:
     indices: np.ndarray  # [2 * edges]
     node_labels: np.ndarray | None = None  # [nodes]
     label: int | None = None  # The graph's class
+    groups: np.ndarray | None = None  # [nodes] communities, where a node order has found them
 
     def __post_init__(self) -> None:
         for name in ("indptr", "indices"):
@@ -29,7 +30,7 @@ class Graph:
             object.__setattr__(self, name, values)
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Graph, (self.indptr, self.indices, self.node_labels, self.label)
+        return Graph, (self.indptr, self.indices, self.node_labels, self.label, self.groups)
 
     def __repr__(self) -> str:
         return f"Graph({self.num_nodes} nodes, {self.num_edges} edges)"
@@ -109,7 +110,9 @@ class Graph:
         shift = self.indptr[nodes] - (np.cumsum(counts) - counts)
         heads = position[self.indices[np.arange(len(tails)) + shift[tails]]]
         labels = None if self.node_labels is None else self.node_labels[nodes]
-        return Graph(_offsets(tails[heads >= 0], len(nodes)), heads[heads >= 0], labels, self.label)
+        groups = None if self.groups is None else self.groups[nodes]
+        indptr = _offsets(tails[heads >= 0], len(nodes))
+        return Graph(indptr, heads[heads >= 0], labels, self.label, groups)
 
     def without_isolated_nodes(self) -> "Graph":
         return self.subgraph(np.flatnonzero(self.degrees))

@@ -19,6 +19,7 @@ class Stream(IntEnum):
     BASELINE = 5
     EVALUATE = 6
     FAMILY = 7
+    SURVEY = 8
 
 
 def stream(seed: int, purpose: Stream, *position: int) -> np.random.Generator:

@@ -29,6 +29,14 @@ def vector_kernel(function: Function) -> Function:
     return _compile(function, fastmath=_VECTOR_MATH)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A vector kernel that may not allocate, and so counts no references.
+
+    Counting is atomic, and costs more than a short function that takes a tuple of arrays.
+    """
+    return _compile(function, fastmath=_VECTOR_MATH, _nrt=False)
+
+
 def parallel_kernel(function: Function) -> Function:
     """A kernel with a `prange` loop. Keep it to that loop: these are slow to compile."""
     only_prange = dict.fromkeys(

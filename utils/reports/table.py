@@ -84,6 +84,9 @@ def legend(report: Report) -> str:
     note = "± is one standard deviation over draws of the row's graphs."
     if any(figure["p_value"] is not None for figure in figures):
         note += f" * differs from the reference in a permutation test (p ≤ {SIGNIFICANT})."
+    if "truncation" in report:
+        settings = f"temperature {report['temperature']:g} and truncation {report['truncation']:g}"
+        note += f" Sampled with {settings}."
     return note
 
 

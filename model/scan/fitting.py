@@ -1,0 +1,77 @@
+"""The settings that follow from some training graphs, in the run's node order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from easydict import EasyDict
+
+from graphscribe.model.scan.batch import ScanCollate
+from graphscribe.model.scan.state import FAR_LINK, FIRST_LINK, KINDS, LINK, Rules
+from graphscribe.utils.graph import Graph
+
+NARROW, WIDEST = 16, 200
+# A window reaches this share of the links if it can stay narrow, and the second share otherwise.
+REACHED = (0.999, 0.97)
+BATCH_QUESTIONS, LARGEST_BATCH = 5000, 64
+COMMON = 0.1  # Times per graph
+
+
+def rules_of(config: EasyDict, largest: int) -> Rules:
+    """The runner fits what the config leaves open. Without one, any rules are correct."""
+    model, grouped = config.model, config.dataset.node_order == "groups"
+    closing = config.dataset.node_order not in ("groups", "peel")
+    return Rules(
+        model.window or NARROW,
+        closing if model.closing is None else model.closing,
+        grouped,
+        model.scan_from != "newest",
+        largest,
+    )
+
+
+def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
+    """The model's keys that make for the fewest questions, where the config leaves them open."""
+    rules, found = rules_of(config, 0)._replace(window=WIDEST), []
+    for side in [config.model.scan_from] if config.model.scan_from else ["oldest", "newest"]:
+        first, later = _refusals(rules._replace(oldest_first=side == "oldest"), graphs)
+        nearly_all, most = np.quantile(np.append(later, 0), REACHED, method="higher") + 1
+        window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
+        nodes = sum(graph.num_nodes for graph in graphs)
+        found.append((first.sum() + later.sum() + window * nodes, side, window))
+    _, side, window = min(found, key=lambda each: each[0])
+    return {"window": window, "scan_from": side, "closing": rules.closing}
+
+
+def fit_batch_size(config: EasyDict, graphs: Sequence[Graph]) -> int:
+    questions = len(ScanCollate.of(rules_of(config, 0)).batch(graphs).answers) / len(graphs)
+    return int(np.clip(round(BATCH_QUESTIONS / questions), 1, LARGEST_BATCH))
+
+
+def common_buckets(collate: ScanCollate, graphs: Sequence[Graph]) -> dict[str, list]:
+    """Each feature's least and greatest common row, for each kind of question and the summary.
+
+    Rarer values share those rows. Their own would be hardly trained, and a sample that strayed
+    there would stray further.
+    """
+    batch, times = collate.batch(graphs), max(1, int(COMMON * len(graphs)))
+
+    def ends(rows: np.ndarray, unseen: np.ndarray) -> list:
+        rows = np.sort(rows if len(rows) else unseen[None, :, 0], 0)
+        inward = min(times, (len(rows) + 1) // 2)
+        return np.stack([rows[inward - 1], rows[-inward]], 1).tolist()
+
+    limits = collate.question.limits
+    return {
+        "question": [ends(batch.features[batch.kinds == k], limits[k]) for k in range(len(KINDS))],
+        "summary": [ends(batch.summaries, collate.summary.limits[0])],
+    }
+
+
+def _refusals(rules: Rules, graphs: Sequence[Graph]) -> tuple[np.ndarray, np.ndarray]:
+    """How many questions in a row were refused before each first link, and each later one."""
+    batch = ScanCollate.of(rules).batch(graphs)
+    asked = batch.kinds != FAR_LINK
+    kinds, yes = batch.kinds[asked], batch.answers[asked] > 0
+    breaks = np.flatnonzero(yes | (kinds != FIRST_LINK) & (kinds != LINK))
+    runs = np.diff(breaks, prepend=-1) - 1
+    return runs[kinds[breaks] == FIRST_LINK], runs[kinds[breaks] == LINK]

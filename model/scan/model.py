@@ -1,0 +1,94 @@
+"""EdgeScan as the training loop sees it."""
+
+import copy
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from easydict import EasyDict
+from torch import Tensor
+
+from graphscribe.model.base import Generator
+from graphscribe.model.scan.batch import ScanBatch, ScanCollate
+from graphscribe.model.scan.fitting import common_buckets, rules_of
+from graphscribe.model.scan.network import ScanNetwork
+from graphscribe.model.scan.sampler import Sampler, Sharpness
+from graphscribe.utils.batching import Loss
+from graphscribe.utils.data_parallel import to_device
+from graphscribe.utils.graph import Graph
+
+AVERAGED_SHARE = 0.1  # The average of the weights reaches back about this share of the updates.
+
+
+class EdgeScan(Generator):
+    """In training mode it uses `network`, and otherwise the running `average` of that."""
+
+    orders_to_score = 16
+    sharpness: Tensor  # [2] the Sharpness that was chosen at the end of the training
+
+    def __init__(
+        self, config: EasyDict, sizes: Sequence[int], buckets: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(config, sizes)
+        model = self.settings = config.model
+        walker = ScanCollate.of(rules_of(config, max(sizes)), model.without, buckets)
+        self.walker = replace(walker, passes=config.dataset.num_fwd_pass)
+        rows = walker.question.size, walker.summary.size
+        self.network = ScanNetwork(*rows, model.hidden_dim, model.num_layers, model.dropout)
+        self.average = _with_buffers_for_weights(self.network)
+        self.max_nodes = model.max_num_nodes or 2 * max(sizes)
+        self.register_buffer("sharpness", torch.tensor(Sharpness(1.0, 0.0), dtype=torch.float64))
+
+    @classmethod
+    def survey(cls, config: EasyDict, *parts: Sequence[Graph]) -> dict[str, Any]:
+        """The training graphs must be in the run's node order."""
+        rules = rules_of(config, max(graph.num_nodes for part in parts for graph in part))
+        return {"buckets": common_buckets(ScanCollate.of(rules, config.model.without), parts[0])}
+
+    @property
+    def active(self) -> ScanNetwork:
+        return self.network if self.training else self.average
+
+    @torch.no_grad()
+    def after_update(self, updates: int) -> None:
+        averages, weights = list(self.average.buffers()), tuple(self.network.parameters())
+        torch._foreach_lerp_(averages, weights, min(1.0, 1 / (AVERAGED_SHARE * updates)))
+
+    def collate(self, training: bool) -> ScanCollate:
+        return self.walker
+
+    def forward(self, batch: ScanBatch) -> Loss:
+        """Nats per graph."""
+        total, graphs = self.active(batch)[0], (batch.sources[:, 0] < 0).sum().float()
+        questions = torch.stack([graphs.new_tensor(len(batch.answers)), graphs])
+        return Loss(total, graphs, {"questions": questions})
+
+    @torch.no_grad()
+    def log_likelihood(self, graph: Graph) -> float:
+        batch = to_device(self.walker.replay(graph).tensors(), self.device)
+        margins = self.active(batch)[1].double() * (2 * batch.answers - 1)
+        return float(torch.nn.functional.logsigmoid(margins).sum())
+
+    def sampling_settings(self) -> dict[str, float]:
+        chosen = Sharpness(*self.sharpness.tolist())._asdict()
+        return chosen | {k: self.settings[k] for k in chosen if self.settings[k] is not None}
+
+    def sample(
+        self, count: int, rng: np.random.Generator, deadline: float = math.inf
+    ) -> list[Graph]:
+        sharpness = Sharpness(**self.sampling_settings())
+        sampler = Sampler.of(self.active, self.walker, sharpness, self.max_nodes)
+        return sampler.sample(count, rng, deadline)
+
+
+def _with_buffers_for_weights(network: ScanNetwork) -> ScanNetwork:
+    """A copy that snapshots keep, and that no optimizer sees."""
+    twin = copy.deepcopy(network)
+    for module in twin.modules():
+        for name, weight in list(module.named_parameters(recurse=False)):
+            delattr(module, name)
+            module.register_buffer(name, weight.detach())
+    return twin

@@ -1,0 +1,135 @@
+"""Count the features of a walk's question, and of the node that it has just finished."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphscribe.model.scan.features import QUESTION, SUMMARY
+from graphscribe.model.scan.state import CLOSE, GO_ON, NEW_GROUP, NONE, RECENT, Walk, record
+from graphscribe.utils.kernels.jit import lean_kernel
+
+Array = np.ndarray
+
+_QUESTION, _SUMMARY = (record(*(f.name for f in table)) for table in (QUESTION, SUMMARY))
+ROLES = 3  # Nodes whose states a question reads: the previous one, the subject, the last link
+
+
+class Seen(NamedTuple):
+    """The values by name, and the same memory as a plain list."""
+
+    question: Array  # [1] with a field for each of QUESTION
+    question_values: Array
+    summary: Array  # [1] with a field for each of SUMMARY
+    summary_values: Array
+
+    @classmethod
+    def empty(cls) -> "Seen":
+        question, summary = np.zeros(len(QUESTION), np.int32), np.zeros(len(SUMMARY), np.int32)
+        return cls(question.view(_QUESTION), question, summary.view(_SUMMARY), summary)
+
+
+@lean_kernel
+def observe_question(walk: Walk, seen: Seen) -> None:
+    now, nodes, edges, out = walk.now[0], walk.nodes, walk.edges, seen.question[0]
+    new, it, linked = nodes[now.node], nodes[now.subject], now.last_link != NONE
+    previous = nodes[max(now.node - 1, 0)]
+
+    out.degree, out.back_links, out.links = it.degree, it.back_links, new.degree
+    out.later_links = it.degree - it.back_links
+    out.parent_degree = nodes[it.parent].degree
+    out.first_degree = nodes[new.parent].degree
+    out.last_degree = nodes[now.last_link].degree if linked else 0
+    out.spare, out.own_spare = it.degree - it.triangles, new.degree - new.triangles
+    out.degree_change = it.degree - now.closed_degree
+
+    _observe_neighbours(walk, seen)
+    out.rivals, out.rim_rivals, out.strong_rivals = now.rivals, now.rim_rivals, now.strong_rivals
+
+    found = it.search == now.search
+    out.distance, out.ways = found * it.distance, found * it.ways
+    out.open_on_path, out.most_rings = found * it.open_on_path, found * it.most_rings
+    out.bridges, out.ring_change = found * it.bridges, out.distance + 1 - now.ring
+    out.via_degree = nodes[edges[it.via ^ 1].to].degree if found else 0
+
+    out.age, out.idle = now.node - now.subject, now.node - it.last_linked
+    out.from_last = now.subject - now.last_link if linked else 0
+    out.from_previous = now.subject - previous.parent
+    out.depth_gap = (new.depth if linked else previous.depth) - it.depth
+    out.refused, out.unasked = now.refused, now.unasked
+    out.promised, out.closed = now.promised, now.closed
+    # Every node past the largest training graph looks like that graph's last, and so ends it soon.
+    out.room = max(walk.rules.largest - now.node, now.kind != GO_ON)
+    out.group_gap = now.group - it.group
+    between = walk.rules.grouped and now.kind <= NEW_GROUP
+    out.group_size, out.group = between * now.group_size, between * now.group
+
+
+@lean_kernel
+def _observe_neighbours(walk: Walk, seen: Seen) -> None:
+    now, nodes, edges, out = walk.now[0], walk.nodes, walk.edges, seen.question[0]
+    it = nodes[now.subject]
+    half, shared, opened, mates, bare, rim = it.newest_edge, 0, 0, 0, 0, 0
+    open_rim, rim_degrees, loneliest = 0, 0, RECENT * (now.kind == CLOSE)
+    for _ in range(min(it.degree, RECENT)):
+        edge = edges[half]
+        other = nodes[edge.to]
+        shared += other.last_linked == now.node
+        free = (other.open != 0) & ((now.kind == CLOSE) | (other.asked_by != now.node))
+        opened += free
+        mates += free & (other.search == now.search) & (other.distance == 2)
+        bare += edge.rings == 0
+        rim += edge.rings == 1
+        on_rim = free & (edge.rings < 2)
+        open_rim += on_rim
+        rim_degrees += on_rim * other.degree
+        if on_rim and loneliest > 1:
+            loneliest = min(loneliest, _open_rim(walk, edge.to))
+        half = edge.next
+    out.shared, out.open_neighbours, out.mates = shared, opened, mates
+    out.bare_edges, out.rim_edges, out.open_rim = bare, rim, open_rim
+    out.rim_degrees, out.loneliest = rim_degrees, loneliest
+
+
+@lean_kernel
+def _open_rim(walk: Walk, node: int) -> int:
+    half, count = walk.nodes[node].newest_edge, 0
+    for _ in range(min(walk.nodes[node].degree, RECENT)):
+        edge = walk.edges[half]
+        count += walk.nodes[edge.to].open * (edge.rings < 2)
+        half = edge.next
+    return count
+
+
+@lean_kernel
+def observe_node(walk: Walk, seen: Seen) -> None:
+    now, nodes, out = walk.now[0], walk.nodes, seen.summary[0]
+    new = nodes[now.node]
+    out.links, out.is_open, out.spare = new.degree, new.open, new.degree - new.triangles
+    out.parent_degree, out.parent_open = nodes[new.parent].degree, nodes[new.parent].open
+    out.last_degree = 0 if now.last_link == NONE else nodes[now.last_link].degree
+    out.ring, out.closed, out.parent_age = now.ring, now.closed, now.node - new.parent
+    out.parent_shift = new.parent - nodes[max(now.node - 1, 0)].parent
+
+    above = walk.widths[new.depth - 1] if new.depth > 0 else 0
+    out.depth, out.place = new.depth, walk.widths[new.depth]
+    out.level_gap = out.place - above
+    out.widening = above - (walk.widths[new.depth - 2] if new.depth > 1 else 0)
+    out.index, out.room = now.node, max(walk.rules.largest - now.node, 1)
+    out.open, out.roots = now.open, now.roots
+    out.cycles = now.halves // 2 - (now.node + 1 - now.roots)
+
+
+@lean_kernel
+def state_rows(walk: Walk, out: Array) -> None:
+    """Node v's state has the rows from `ROLES * (v + 1)`. The first rows stand for no node."""
+    now = walk.now[0]
+    out[0] = ROLES * now.node
+    out[1] = ROLES * (now.subject + 1 if now.subject < now.node else 0) + 1
+    out[2] = ROLES * (now.last_link + 1) + 2
+
+
+@lean_kernel
+def parent_state(walk: Walk) -> int:
+    """The state that the finished node's continues, where it follows the parents."""
+    now = walk.now[0]
+    return 0 if now.last_link == NONE else walk.nodes[now.node].parent + 1

@@ -1,0 +1,133 @@
+"""The Runner for EdgeScan: it settles from the data whatever the config leaves open."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from graphscribe.config import rules
+from graphscribe.config.loader import flatten
+from graphscribe.dataset.orders import ordered
+from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
+from graphscribe.model.scan.model import EdgeScan
+from graphscribe.model.scan.sampler import Sharpness
+from graphscribe.runner import trials
+from graphscribe.runner.gran_runner import GranRunner
+from graphscribe.utils.graph import Graph
+from graphscribe.utils.metrics.misfit import Misfit
+from graphscribe.utils.seeding import Stream, stream
+from graphscribe.utils.snapshot import Snapshot, load_snapshot, save_snapshot
+
+log = logging.getLogger(__name__)
+
+SURVEYED = 200, 50_000  # Graphs, and nodes in all, that settings are fitted to at most
+JUDGED = 200, 15_000  # The same for the samples of a validation
+LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
+
+# From the mildest. A sharper one wins unless it is clearly worse, because no count sees every flaw.
+SHARPNESSES = [
+    Sharpness(temperature, truncation)
+    for temperature, truncations in ((1.0, (0.0, 0.001, 0.004, 0.015, 0.04)), (0.9, (0.0, 0.015)))
+    for truncation in truncations
+]
+CLEARLY_WORSE = 0.005
+TUNING_SAMPLES = 5  # Times those of a validation
+
+
+class ScanRunner(GranRunner):
+    model: EdgeScan
+    trains = EdgeScan
+    criterion = "criterion"
+
+    def fit_to_data(self, snapshot: Snapshot | None) -> None:
+        config, self.notes, started = self.config, list[str](), time.monotonic()
+        left_open = rules.left_to_data(config)
+        if snapshot:
+            chosen = flatten(snapshot["config"])
+            for section, _, key in (name.partition(".") for name in left_open):
+                config[section][key] = chosen[f"{section}.{key}"]
+            return
+        if "dataset.node_order" in left_open:
+            trial, self.notes = trials.choose(self)
+            config.dataset.node_order, config.model.closing = trial
+            spent = max(self.world.gather(time.monotonic() - started))
+            self.state.seconds = min(spent, 30 * (config.train.max_minutes or 0))
+        config.model.update(fit_scan(config, self.surveyed))
+        config.train.batch_size = config.train.batch_size or fit_batch_size(config, self.surveyed)
+        if left_open:
+            settings = (f"{key}={str(flatten(config)[key]).lower()}" for key in left_open)
+            self.notes.append(f"chosen from the data: {' '.join(settings)}")
+
+    @cached_property
+    def surveyed(self) -> list[Graph]:
+        rng, order = stream(self.config.seed, Stream.SURVEY), self.config.dataset.node_order
+        return [g for graph in self.some(self.split.train) for g in ordered(graph, order, rng)]
+
+    def some(self, graphs: Sequence[Graph]) -> list[Graph]:
+        chosen = stream(self.config.seed, Stream.SURVEY).permutation(len(graphs))
+        return [graphs[i] for i in chosen[: _within(SURVEYED, graphs)]]
+
+    def survey(self) -> dict[str, Any]:
+        return EdgeScan.survey(self.config, self.surveyed, self.split.train)
+
+    def introduce(self) -> None:
+        super().introduce()
+        for note in self.notes:
+            log.info("%s", note)
+
+    @cached_property
+    def misfit(self) -> Misfit:
+        return Misfit(self.split.train[: trials.MOST_GRAPHS], self.split.dev[: trials.MOST_GRAPHS])
+
+    def judge(self, times: int = 1) -> float:
+        """The misfit of the samples that the model draws now."""
+        return self.misfit(self.sample_now(times * _within(JUDGED, self.split.train))[0])
+
+    def validate(self) -> dict[str, float]:
+        values, misfit = super().validate(), self.judge()
+        criterion = misfit + LOSS_WEIGHT * math.log1p(values["loss"])
+        return values | {"misfit": misfit, "criterion": criterion}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        super().restore(snapshot)
+        self.model.sharpness.copy_(torch.tensor(SHARPNESSES[0]))  # As in a run that had gone on
+
+    def finish(self) -> None:
+        """Choose the sharpness of the best snapshot and of the last, which the model keeps."""
+        if not self.folder.last.exists():
+            self.save(self.folder.last)
+        for path in self.folder.best, self.folder.last:
+            if snapshot := self.world.from_first(partial(_if_there, path)):
+                self.model.load_state_dict(snapshot["model"])
+                self.tune()
+                log.info("%s samples with %s", path.name, self.model.sampling_settings())
+                if self.world.first:
+                    save_snapshot(path, snapshot | {"model": self.model.state_dict()})
+        super().finish()
+
+    def tune(self) -> None:
+        scores = {}
+        for sharpness in SHARPNESSES:
+            self.model.sharpness.copy_(torch.tensor(sharpness, dtype=torch.float64))
+            if (used := Sharpness(**self.model.sampling_settings())) not in scores:
+                scores[used] = self.judge(TUNING_SAMPLES)
+                log.debug("%s: misfit %.4f", used, scores[used])
+        near = [each for each in scores if scores[each] <= min(scores.values()) + CLEARLY_WORSE]
+        chosen = max(near, key=lambda each: (each.temperature, each.truncation))
+        self.model.sharpness.copy_(torch.tensor(chosen, dtype=torch.float64))
+
+
+def _if_there(path: Path) -> Snapshot | None:
+    return load_snapshot(path) if path.exists() else None
+
+
+def _within(limits: tuple[int, int], graphs: Sequence[Graph]) -> int:
+    """How many graphs like these the limits allow."""
+    mean_size = np.mean([graph.num_nodes for graph in graphs[:1000]])
+    return int(np.clip(limits[1] / mean_size, 2, limits[0]))
