@@ -77,14 +77,15 @@ def tiny_of(tmp_path):
 
     def write(model):
         path = tmp_path / ("tiny.yaml" if model == "gran" else f"tiny_{model}.yaml")
-        steps = ", num_subgraph_batch: 5" * (model == "gran")
+        more = {"gran": ", num_subgraph_batch: 5", "scan": ", node_order: breadth"}.get(model, "")
+        rate = ", lr_schedule: epochs, warmup_steps: 0" * (model == "scan")  # As the others have
         path.write_text(
             f"""
 device: cpu
 exp_dir: {tmp_path / "exp"}
-dataset: {{name: small, data_path: {tmp_path / "small.g6"}{steps}}}
+dataset: {{name: small, data_path: {tmp_path / "small.g6"}{more}}}
 model: {yaml.safe_dump(TINY_MODELS[model], default_flow_style=True, width=200)}
-train: {{max_epoch: 2, batch_size: 4, lr: 1e-2, valid_epoch: 1, num_samples: 0}}
+train: {{max_epoch: 2, batch_size: 4, lr: 1e-2, valid_epoch: 1, num_samples: 0{rate}}}
 test: {{num_test_gen: 5, batch_size: 2, num_vis: 2, is_vis: false}}
 """
         )

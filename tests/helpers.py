@@ -101,5 +101,6 @@ TINY_MODELS = {
         "num_mix_component": 2,
         "max_num_nodes": 30,
     },
+    "scan": {"name": "EdgeScan", "hidden_dim": 16, "max_num_nodes": 30, "dropout": 0.2},
     "classifier": {"name": "GraphClassifier", "hidden_dim": 16, "layer": "GAT", "dropout": 0.3},
 }

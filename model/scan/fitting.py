@@ -12,6 +12,7 @@ from graphscribe.utils.graph import Graph
 NARROW, WIDEST = 16, 200
 # A window reaches this share of the links if it can stay narrow, and the second share otherwise.
 REACHED = (0.999, 0.97)
+NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes behind, so it wins a close call.
 BATCH_QUESTIONS, LARGEST_BATCH = 5000, 64
 COMMON = 0.1  # Times per graph
 
@@ -37,7 +38,8 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         nearly_all, most = np.quantile(np.append(later, 0), REACHED, method="higher") + 1
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(graph.num_nodes for graph in graphs)
-        found.append((first.sum() + later.sum() + window * nodes, side, window))
+        questions = first.sum() + later.sum() + (window + 4) * nodes
+        found.append((questions * (NEWEST_HANDICAP if side == "newest" else 1), side, window))
     _, side, window = min(found, key=lambda each: each[0])
     return {"window": window, "scan_from": side, "closing": rules.closing}
 

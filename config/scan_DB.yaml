@@ -1,0 +1,12 @@
+# EdgeScan on 41 point-cloud graphs of 134-5,037 nodes.
+dataset:
+  name: FIRSTMM_DB
+  split: shuffled
+  node_order: breadth
+model:
+  name: EdgeScan
+  max_num_nodes: 5100
+train:
+  max_steps: 3000
+test:
+  snapshot: last

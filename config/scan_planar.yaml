@@ -1,0 +1,11 @@
+# EdgeScan on 200 Delaunay triangulations of 64 points.
+dataset:
+  name: planar
+  split: shuffled
+  node_order: shell
+model:
+  name: EdgeScan
+train:
+  max_steps: 9000
+test:
+  snapshot: last

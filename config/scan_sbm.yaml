@@ -1,0 +1,11 @@
+# EdgeScan on 200 stochastic block models of 40-200 nodes.
+dataset:
+  name: sbm
+  split: shuffled
+  node_order: groups
+model:
+  name: EdgeScan
+train:
+  max_steps: 6000
+test:
+  snapshot: last

@@ -1,0 +1,134 @@
+"""EdgeScan from the command line, and the settings that it chooses itself."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import torch
+import yaml
+
+from graphscribe.config.loader import make_config
+from graphscribe.dataset.random_families import tree
+from graphscribe.runner import trials
+from graphscribe.runner.run_folder import RunFolder
+from graphscribe.utils.formats.graph6 import write_graph6
+from graphscribe.utils.formats.reader import read_graphs
+from graphscribe.utils.graph import Graph, disjoint_union
+from graphscribe.utils.metrics.validity import is_tree
+from tests.helpers import assert_identical, random_graph
+
+SMALL = ["device=cpu", "train.num_samples=0", "model.hidden_dim=32", "test.is_vis=false"]
+
+
+def trees(count=40):
+    return [tree(np.random.default_rng(i), 10 + i % 5) for i in range(count)]
+
+
+def test_a_file_alone_gives_a_model_a_report_and_pictures(command):
+    write_graph6(Path("my trees.g6"), trees())
+    words = ["train.max_steps=200", "train.batch_size=16", "test.num_vis=2", "train.num_samples=1"]
+    done = command("train", "my trees.g6", *words, "--json")
+    run, report = Path(done.json["run_dir"]), done.json["test"]
+    config = yaml.safe_load((run / "config.yaml").read_text())
+    assert f"chosen from the data: dataset.node_order={config['dataset']['node_order']}" in done.err
+    assert done.err.count("misfit in trials") == 2
+    assert None not in [config["model"][name] for name in ("window", "closing", "scan_from")]
+    assert np.mean([is_tree(graph) for graph in read_graphs(run / "test/samples.g6")]) > 0.9
+    assert report["mmd"]["degree"] < 0.01 and report["valid"] is None
+    assert (run / "test/comparison.png").exists() and list(run.glob("samples/*.png"))
+    named = f"temperature {report['temperature']:g} and truncation {report['truncation']:g}"
+    assert all(named in (run / f"test/report.{end}").read_text() for end in ("md", "html", "tex"))
+
+    again = command("test", run, "model.truncation=0.2", "test.is_vis=false", "--json").json
+    assert (again["truncation"], again["temperature"]) == (0.2, report["temperature"])
+    one, many = (
+        command("score", run, "my trees.g6", "--orders", n, "--json").json["log_likelihood"]
+        for n in (1, 8)
+    )
+    assert (np.array(many) >= one).all() and sum(one) + 10 < sum(many) < 0
+
+
+@pytest.mark.parametrize("kind", ["pieces", "edgeless", "dense", "one node"])
+def test_disconnected_edgeless_and_dense_graphs_are_learned(command, kind):
+    rng, triangle = np.random.default_rng(0), Graph.from_networkx(nx.cycle_graph(3))
+    draw = {
+        "pieces": lambda: disjoint_union([triangle] * 3 + [Graph.from_edges(2, [])]),
+        "edgeless": lambda: Graph.from_edges(rng.integers(5, 9), []),
+        "dense": lambda: random_graph(14, 0.9, rng),
+        "one node": lambda: Graph.from_edges(1, []),
+    }[kind]
+    write_graph6(Path("data.g6"), real := [draw() for _ in range(30)])
+    words = ["dataset.node_order=breadth", "train.max_steps=150", "train.batch_size=4", *SMALL]
+    assert command("train", "data.g6", "run_dir=run", *words).status == 0
+    samples = read_graphs(Path("run/test/samples.g6"))
+    for count in lambda g: g.num_nodes, lambda g: g.num_edges, lambda g: len(g.components()):
+        assert np.median([*map(count, samples)]) == pytest.approx(
+            np.mean([*map(count, real)]), 0.25
+        )
+
+
+def test_a_resumed_run_keeps_its_choices_and_test_finds_it(command, monkeypatch):
+    write_graph6(Path("trees.g6"), trees())
+    Path("open.yaml").write_text(
+        "dataset: {name: t, data_path: trees.g6}\nmodel: {name: EdgeScan}\n"
+        "train: {max_steps: 4, lr_schedule: epochs}"
+    )
+    monkeypatch.setattr(trials, "TRIALS", trials.TRIALS[:2])
+    train = ["train", "-c", "open.yaml", *SMALL, "train.auto_resume=true"]
+    assert "trying 2 node orders" in command(*train, "run_dir=exp/EdgeScan/a").err
+    command(*train, "run_dir=b", "train.max_steps=3")
+    assert "trying" not in command(*train, "run_dir=b").err
+    assert_identical(RunFolder(Path("exp/EdgeScan/a")), RunFolder(Path("b")))
+    found = command("-c", "open.yaml", "--test", *SMALL, "--json")
+    assert "EdgeScan/a" in found.json["model"] and "trained with" not in found.err
+
+
+def test_trials_count_towards_the_minutes(command, monkeypatch):
+    write_graph6(Path("trees.g6"), trees(2))
+    monkeypatch.setattr(trials, "TRIALS", trials.TRIALS[:1])
+    done = command("train", "trees.g6", "train.max_minutes=0.02", "run_dir=run", *SMALL, "--json")
+    first = yaml.safe_load(Path("run/metrics.jsonl").read_text().splitlines()[0])
+    assert first["seconds"] >= 0.27 * 1.2 and done.json["seconds"] >= 1.2
+    assert "no report" in done.err
+
+
+def test_the_sharpest_setting_that_is_not_clearly_worse_is_kept(build):
+    runner = build("run", model="scan")
+    misfits = {0.0: 0.1, 0.001: 0.099, 0.004: 0.102}
+
+    def judge(times=1):
+        used = runner.model.sampling_settings()
+        return misfits.get(used["truncation"], 0.5) + (used["temperature"] != 1)
+
+    runner.judge = judge
+    folder = runner.train()
+    for path in folder.best, folder.last:
+        assert torch.load(path, weights_only=True)["model"]["sharpness"].tolist() == [1, 0.004]
+
+
+def test_five_minutes_is_the_length_unless_another_is_given():
+    def length(*words):
+        train = make_config({"model": {"name": "EdgeScan"}}, words).train
+        return train.max_minutes, train.max_steps, train.max_epoch
+
+    assert length() == (5, None, None)
+    assert length("train.max_steps=9") == (None, 9, None)
+    assert length("train.max_epoch=2", "train.max_minutes=1") == (1, None, 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "name a file or folder"),
+        (["absent.g6"], "absent.g6: no such file"),
+        (["tiny.yaml"], "put -c before it"),
+        (["small.g6", "model.hidden_dim=20"], "multiple of 16"),
+        (["small.g6", "dataset.node_order=all"], "EdgeScan takes one"),
+        (["small.g6", "train.chunk_sizes=[1]"], "needs train.batch_size"),
+        (["small.g6", "runner=GranRunner"], "needs ScanRunner"),
+        (["-c", "tiny.yaml", "dataset.node_order=auto"], "auto is for EdgeScan"),
+    ],
+)
+def test_bad_requests_get_one_message(command, tiny, words, message):
+    command("train", *words).assert_error(message)
