@@ -32,6 +32,7 @@ CHANGES = [
 def trained(folder: Path, family: str, change: str) -> Result:
     graphs = (ZOO | RANDOM_FAMILIES)[family].graphs(TRAIN + DEV)
     words = ["model.name=EdgeScan", f"dataset.node_order={BEST_ORDERS[family]}", "device=cpu"]
+    words += ["model.closing=false"] * (family == "three_tree")
     words += [f"train.max_steps={STEPS}", "model.truncation=0.004", *change.split()]
     runner = ScanRunner(make_config({}, words), split=Split(graphs[:TRAIN], graphs[TRAIN:], []))
     runner.loop([])

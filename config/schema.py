@@ -158,7 +158,7 @@ TRANSFORMER = {
 }
 
 FEATURE_GROUPS = (
-    "degrees", "surroundings", "triangles", "paths", "rings", "echoes", "offsets", "progress",
+    "degrees", "surroundings", "triangles", "paths", "rings", "offsets", "progress",
     "rim", "rivals", "levels", "sizes", "groups",
 )  # fmt: skip
 

@@ -25,64 +25,80 @@ def outward(indptr: Array, indices: Array, chance: Array, style: int) -> Array:
     nodes with the most placed neighbours first.
     """
     count = len(chance)
-    place, parent = np.full(count, UNPLACED), np.full(count, UNPLACED)
-    latest, scratch = np.full(count, UNPLACED), np.full((2, count), UNPLACED)
-    order, placed, wait = np.empty(count, np.int64), 0, np.zeros(count, np.int64)
+    parent, latest = np.full(count, UNPLACED), np.full(count, UNPLACED)
+    placed, touches = np.zeros(count, np.bool_), np.zeros(count, np.int64)
+    stretches, slots = np.zeros(count, np.int64), np.full(count, UNPLACED)
+    order, groups, done = np.empty(count, np.int64), np.empty(HUB, np.int64), 0
     for root in _roots(indptr, indices, chance):
         heap: list[tuple] = [(0, 0, 0, 0.0, root)]
-        first = placed
+        first = done
         while heap:
             _, _, stamp, _, node = heapq.heappop(heap)
             if node != root and -stamp != latest[node]:  # A later entry has replaced this one.
                 continue
-            place[node], order[placed], size = placed, node, placed + 1 - first
-            for other in indices[indptr[node] : indptr[node + 1]]:
-                if place[other] == UNPLACED:
-                    parent[other] = placed if parent[other] == UNPLACED else parent[other]
-                    latest[other] = placed
-                    wait[other] -= style == DENSE
+            placed[node], order[done], done = True, node, done + 1
+            around = indices[indptr[node] : indptr[node + 1]]
+            for other in around:
+                if not placed[other]:
+                    parent[other] = done if parent[other] == UNPLACED else parent[other]
+                    latest[other], touches[other] = done, touches[other] + 1
                     if style == SHELL:
-                        wait[other] = _roughness(indptr, indices, place, size, other, scratch)
+                        stretches[other] = _stretches(indptr, indices, placed, other, slots, groups)
+            for other in around:
+                if not placed[other]:
+                    wait = -touches[other] if style == DENSE else 0
+                    if style == SHELL and (stretches[other] > 1 or touches[other] == 1):
+                        wait = 1 + min(touches[other], 2)
+                    elif style == SHELL:
+                        wraps = touches[other] == done - first > 2
+                        wait = wraps or _walls_in(indptr, indices, placed, stretches, other, slots)
                     tie = indptr[other + 1] - indptr[other] + chance[other]
-                    heapq.heappush(heap, (wait[other], parent[other], -placed, tie, other))
-            placed += 1
+                    heapq.heappush(heap, (wait, parent[other], -done, tie, other))
     return order
 
 
 @lean_kernel
-def _roughness(
-    indptr: Array, indices: Array, place: Array, placed: int, node: int, scratch: Array
+def _stretches(
+    indptr: Array, indices: Array, placed: Array, node: int, slots: Array, groups: Array
 ) -> int:
-    """From 0 to 3. It is 0 if the node joins on along one stretch of the placed nodes' rim.
-
-    Then its placed neighbours are several and connected, and it neither wraps the whole rim nor
-    walls in a lesser neighbour that is ready itself.
-    """
-    around, slots, groups = indices[indptr[node] : indptr[node + 1]], scratch[0], scratch[1]
+    """The number of connected pieces that the node's placed neighbours form."""
+    around, pieces = indices[indptr[node] : indptr[node + 1]], 0
     if len(around) > HUB:
-        return 0
-    inside = 0
+        return 1
     for slot, other in enumerate(around):
-        slots[other], groups[slot] = slot, slot
-        inside += place[other] != UNPLACED
-    pieces, walls_in = inside, False
+        if placed[other]:
+            slots[other], groups[slot], pieces = slot, slot, pieces + 1
     for slot, other in enumerate(around):
-        is_inside, degree = place[other] != UNPLACED, indptr[other + 1] - indptr[other]
-        shared = ready = 0
-        for at in range(indptr[other], indptr[other] + degree * (degree <= HUB)):
-            third = indices[at]
-            shared += slots[third] != UNPLACED
-            ready += place[third] != UNPLACED
-            if slots[third] != UNPLACED and place[third] != UNPLACED and is_inside:
-                a, b = _group_of(groups, slot), _group_of(groups, slots[third])
-                groups[a] = b
-                pieces -= a != b
-        walls_in |= not is_inside and ready > 1 and shared + 1 == degree < len(around)
+        if placed[other] and indptr[other + 1] - indptr[other] <= HUB:
+            for third in indices[indptr[other] : indptr[other + 1]]:
+                if slots[third] != UNPLACED:
+                    a, b = _group_of(groups, slot), _group_of(groups, slots[third])
+                    groups[a], pieces = b, pieces - (a != b)
     for other in around:
         slots[other] = UNPLACED
-    if pieces > 1 or inside == 1:
-        return 2 + (inside > 1)
-    return int(walls_in or inside == placed > 2)
+    return pieces
+
+
+@lean_kernel
+def _walls_in(
+    indptr: Array, indices: Array, placed: Array, stretches: Array, node: int, slots: Array
+) -> bool:
+    """Whether a neighbour of lower degree is ready to join on at the same place."""
+    around, found = indices[indptr[node] : indptr[node + 1]], False
+    if len(around) > HUB:
+        return False
+    for other in around:
+        slots[other] = 0 if placed[other] else UNPLACED
+    for other in around:
+        lesser = indptr[other + 1] - indptr[other] < len(around)
+        if lesser and not placed[other] and stretches[other] == 1:
+            shared = 0
+            for third in indices[indptr[other] : indptr[other + 1]]:
+                shared += slots[third] != UNPLACED
+            found |= shared > 1
+    for other in around:
+        slots[other] = UNPLACED
+    return found
 
 
 @lean_kernel

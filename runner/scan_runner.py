@@ -4,12 +4,11 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from graphscribe.config import rules
 from graphscribe.config.loader import flatten
@@ -30,14 +29,9 @@ SURVEYED = 200, 50_000  # Graphs, and nodes in all, that settings are fitted to 
 JUDGED = 200, 15_000  # The same for the samples of a validation
 LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
 
-# From the mildest. A sharper one wins unless it is clearly worse, because no count sees every flaw.
-SHARPNESSES = [
-    Sharpness(temperature, truncation)
-    for temperature, truncations in ((1.0, (0.0, 0.001, 0.004, 0.015, 0.04)), (0.9, (0.0, 0.015)))
-    for truncation in truncations
-]
-CLEARLY_WORSE = 0.005
-TUNING_SAMPLES = 5  # Times those of a validation
+TRUNCATIONS = (0.0, 0.001, 0.004, 0.015, 0.04)
+TEMPERATURES = (1.0, 0.96, 0.92, 0.88)
+CLEARLY = 0.005  # A difference in misfit that is not just noise
 
 
 class ScanRunner(GranRunner):
@@ -96,31 +90,44 @@ class ScanRunner(GranRunner):
 
     def restore(self, snapshot: Snapshot) -> None:
         super().restore(snapshot)
-        self.model.sharpness.copy_(torch.tensor(SHARPNESSES[0]))  # As in a run that had gone on
+        self.model.sharpen(Sharpness())  # As in a run that had gone on
 
     def finish(self) -> None:
         """Choose the sharpness of the best snapshot and of the last, which the model keeps."""
         if not self.folder.last.exists():
             self.save(self.folder.last)
+        started, by_step = time.monotonic(), dict[int, Sharpness]()
         for path in self.folder.best, self.folder.last:
             if snapshot := self.world.from_first(partial(_if_there, path)):
                 self.model.load_state_dict(snapshot["model"])
-                self.tune()
-                log.info("%s samples with %s", path.name, self.model.sampling_settings())
+                step = snapshot["progress"]["updates"]
+                by_step[step] = by_step.get(step) or self.tune(step)
+                self.model.sharpen(by_step[step])
+                log.info("%s: temperature %g, truncation %g", path.name, *by_step[step])
                 if self.world.first:
                     save_snapshot(path, snapshot | {"model": self.model.state_dict()})
+        self.state.seconds += time.monotonic() - started
         super().finish()
 
-    def tune(self) -> None:
-        scores = {}
-        for sharpness in SHARPNESSES:
-            self.model.sharpness.copy_(torch.tensor(sharpness, dtype=torch.float64))
-            if (used := Sharpness(**self.model.sampling_settings())) not in scores:
-                scores[used] = self.judge(TUNING_SAMPLES)
-                log.debug("%s: misfit %.4f", used, scores[used])
-        near = [each for each in scores if scores[each] <= min(scores.values()) + CLEARLY_WORSE]
-        chosen = max(near, key=lambda each: (each.temperature, each.truncation))
-        self.model.sharpness.copy_(torch.tensor(chosen, dtype=torch.float64))
+    def tune(self, updates: int) -> Sharpness:
+        """The most truncation that is not clearly worse, since no count sees every flaw.
+
+        Then the best temperature, if it is clearly better than 1. Longer runs get more samples.
+        """
+        given, times = self.config.model, int(np.clip(updates / 500, 1, 10))
+
+        @cache
+        def misfit(sharpness: Sharpness) -> float:
+            self.model.sharpen(sharpness)
+            log.debug("%s: misfit %.4f", sharpness, found := self.judge(times))
+            return found
+
+        truncations = TRUNCATIONS if given.truncation is None else [given.truncation]
+        options = [Sharpness(given.temperature or 1.0, each) for each in truncations]
+        chosen = max(s for s in options if misfit(s) <= min(map(misfit, options)) + CLEARLY)
+        cooler = [chosen._replace(temperature=given.temperature or each) for each in TEMPERATURES]
+        best = min(cooler, key=misfit)
+        return best if misfit(best) < misfit(chosen) - CLEARLY else chosen
 
 
 def _if_there(path: Path) -> Snapshot | None:

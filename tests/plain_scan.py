@@ -18,7 +18,6 @@ class PlainWalk:
         self.questions, self.summaries = [], []
         self.neighbours, self.parent, self.depth, self.group, self.last_linked = [], {}, {}, {}, {}
         self.open, self.rings, self.triangles = [], Counter(), Counter()
-        self.ring = self.closed_degree = 0
         for self.new in range(graph.num_nodes + 1):
             if not self.add_node(groups):
                 break
@@ -41,7 +40,7 @@ class PlainWalk:
         for node in [*self.links, new] if self.rules.closing else []:
             if self.ask("close", node, self.degree(node) == self.graph.degrees[node]):
                 self.open.remove(node)
-                self.closed, self.closed_degree = self.closed + 1, self.degree(node)
+                self.closed += 1
         self.summaries.append(self.summary())
         return True
 
@@ -89,7 +88,6 @@ class PlainWalk:
             self.rings.update(
                 frozenset(pair) for pair in zip(ring, [*ring[1:], ring[0]], strict=True)
             )
-            self.ring = len(ring)
         for third in set(self.recent(node)) & set(self.links):
             self.triangles.update([third, node, self.new])
         if not self.links:
@@ -154,8 +152,6 @@ class PlainWalk:
             "mates": sum(node in free and len(self.rings_along(node)) == 2 for node in around),
             "most_rings": max(rings, default=0),
             "bridges": rings.count(0),
-            "ring_change": len(rings) + 1 - self.ring,
-            "degree_change": degree(it) - self.closed_degree,
             "age": new - it,
             "idle": new - self.last_linked[it],
             "from_last": it - links[-1] if links else 0,
@@ -182,7 +178,6 @@ class PlainWalk:
             "parent_open": parent in self.open,
             "last_degree": self.degree(self.links[-1]) if self.links else 0,
             "spare": self.degree(new) - self.triangles[new],
-            "ring": self.ring,
             "parent_age": new - parent,
             "parent_shift": parent - self.parent[max(new - 1, 0)],
             "closed": self.closed,

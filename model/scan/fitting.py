@@ -12,8 +12,8 @@ from graphscribe.utils.graph import Graph
 NARROW, WIDEST = 16, 200
 # A window reaches this share of the links if it can stay narrow, and the second share otherwise.
 REACHED = (0.999, 0.97)
-NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes behind, so it wins a close call.
-BATCH_QUESTIONS, LARGEST_BATCH = 5000, 64
+NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes open, so it wins a close call.
+BATCH_QUESTIONS = 5000
 COMMON = 0.1  # Times per graph
 
 
@@ -39,14 +39,14 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(graph.num_nodes for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
-        found.append((questions * (NEWEST_HANDICAP if side == "newest" else 1), side, window))
+        found.append((questions * NEWEST_HANDICAP ** (side == "newest" and rules.closing), side, window))
     _, side, window = min(found, key=lambda each: each[0])
     return {"window": window, "scan_from": side, "closing": rules.closing}
 
 
 def fit_batch_size(config: EasyDict, graphs: Sequence[Graph]) -> int:
     questions = len(ScanCollate.of(rules_of(config, 0)).batch(graphs).answers) / len(graphs)
-    return int(np.clip(round(BATCH_QUESTIONS / questions), 1, LARGEST_BATCH))
+    return max(1, min(round(BATCH_QUESTIONS / questions), len(graphs) // 8))
 
 
 def common_buckets(collate: ScanCollate, graphs: Sequence[Graph]) -> dict[str, list]:

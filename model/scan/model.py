@@ -40,7 +40,7 @@ class EdgeScan(Generator):
         self.network = ScanNetwork(*rows, model.hidden_dim, model.num_layers, model.dropout)
         self.average = _with_buffers_for_weights(self.network)
         self.max_nodes = model.max_num_nodes or 2 * max(sizes)
-        self.register_buffer("sharpness", torch.tensor(Sharpness(1.0, 0.0), dtype=torch.float64))
+        self.register_buffer("sharpness", torch.tensor(Sharpness(), dtype=torch.float64))
 
     @classmethod
     def survey(cls, config: EasyDict, *parts: Sequence[Graph]) -> dict[str, Any]:
@@ -71,6 +71,9 @@ class EdgeScan(Generator):
         batch = to_device(self.walker.replay(graph).tensors(), self.device)
         margins = self.active(batch)[1].double() * (2 * batch.answers - 1)
         return float(torch.nn.functional.logsigmoid(margins).sum())
+
+    def sharpen(self, sharpness: Sharpness) -> None:
+        self.sharpness.copy_(torch.tensor(sharpness, dtype=torch.float64))
 
     def sampling_settings(self) -> dict[str, float]:
         chosen = Sharpness(*self.sharpness.tolist())._asdict()

@@ -40,7 +40,6 @@ def observe_question(walk: Walk, seen: Seen) -> None:
     out.first_degree = nodes[new.parent].degree
     out.last_degree = nodes[now.last_link].degree if linked else 0
     out.spare, out.own_spare = it.degree - it.triangles, new.degree - new.triangles
-    out.degree_change = it.degree - now.closed_degree
 
     _observe_neighbours(walk, seen)
     out.rivals, out.rim_rivals, out.strong_rivals = now.rivals, now.rim_rivals, now.strong_rivals
@@ -48,7 +47,7 @@ def observe_question(walk: Walk, seen: Seen) -> None:
     found = it.search == now.search
     out.distance, out.ways = found * it.distance, found * it.ways
     out.open_on_path, out.most_rings = found * it.open_on_path, found * it.most_rings
-    out.bridges, out.ring_change = found * it.bridges, out.distance + 1 - now.ring
+    out.bridges = found * it.bridges
     out.via_degree = nodes[edges[it.via ^ 1].to].degree if found else 0
 
     out.age, out.idle = now.node - now.subject, now.node - it.last_linked
@@ -107,7 +106,7 @@ def observe_node(walk: Walk, seen: Seen) -> None:
     out.links, out.is_open, out.spare = new.degree, new.open, new.degree - new.triangles
     out.parent_degree, out.parent_open = nodes[new.parent].degree, nodes[new.parent].open
     out.last_degree = 0 if now.last_link == NONE else nodes[now.last_link].degree
-    out.ring, out.closed, out.parent_age = now.ring, now.closed, now.node - new.parent
+    out.closed, out.parent_age = now.closed, now.node - new.parent
     out.parent_shift = new.parent - nodes[max(now.node - 1, 0)].parent
 
     above = walk.widths[new.depth - 1] if new.depth > 0 else 0

@@ -36,8 +36,8 @@ FIRST_EDGES = 4  # Room per node. It doubles when needed.
 
 
 class Sharpness(NamedTuple):
-    temperature: float  # Divides the logits
-    truncation: float  # An answer less likely than this, before temperature, is never given.
+    temperature: float = 1.0  # Divides the logits
+    truncation: float = 0.0  # An answer less likely than this, before temperature, is never given.
 
 
 class NodeWeights(NamedTuple):
@@ -160,10 +160,11 @@ def _draw(
             encode(question, seen.question_values, now.kind, scratch.features)
             state_rows(walk, scratch.rows)
             logit = _logit(head, scratch, now.kind)
+            chance = _uniform(scratch.random)  # Always, so that settings compare on equal luck
             if abs(logit) > sure:
                 yes = logit > 0
             else:
-                yes = _uniform(scratch.random) < float(sigmoid(np.float32(logit / temperature)))
+                yes = chance < float(sigmoid(np.float32(logit / temperature)))
         answer(walk, yes)
     return False
 

@@ -63,8 +63,6 @@ NOW = record(
     "group",
     "group_size",
     "roots",  # Nodes without a parent
-    "ring",  # The length of the latest ring
-    "closed_degree",  # Of the latest node to close
     # Of the new node:
     "last_link",
     "refused",  # Since that link

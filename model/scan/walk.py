@@ -111,7 +111,7 @@ def _link(walk: Walk) -> None:
     new, old = nodes[now.node], nodes[now.subject]
     in_ring = old.search == now.search
     if in_ring:
-        now.ring, step = old.distance + 1, now.subject
+        step = now.subject
         for _ in range(old.distance):
             half = nodes[step].via
             edges[half].rings += 1
@@ -167,7 +167,7 @@ def _answer_close(walk: Walk, yes: bool) -> None:
     now, nodes = walk.now[0], walk.nodes
     if yes:
         done = nodes[now.subject]
-        done.open, now.closed_degree = False, done.degree
+        done.open = False
         now.open -= 1
         now.closed += 1
         if done.older == NONE:

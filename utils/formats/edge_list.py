@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 SUFFIXES = (".edges", ".edgelist")
 _SEPARATORS = re.compile(r'[\s,;"]+')
+_HEADING = re.compile(r"(source|src) (target|dst)|from to|node_?[1a] node_?[2b]", re.IGNORECASE)
 
 
 def read_edge_list(path: Path) -> Graph:
@@ -35,6 +36,10 @@ def read_edge_list(path: Path) -> Graph:
         raise InputError(
             f"{path}, line {lines[odd]}: {' '.join(pairs[odd])[:40]!r} stands among numbered "
             "nodes; if it is a heading, start it with #"
+        )
+    if _HEADING.fullmatch(" ".join(pairs[0])):
+        raise InputError(
+            f"{path}, line {lines[0]}: {' '.join(pairs[0])!r} looks like a heading; start it with #"
         )
     index: dict[str, int] = {}
     edges = [[index.setdefault(name, len(index)) for name in pair] for pair in pairs]
