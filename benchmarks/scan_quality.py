@@ -44,7 +44,7 @@ ROWS = {
     "grid": Row("scan_grid", "ordered", 20, 500, (8.23e-4, 3.79e-3, 1.59e-3, 0.0162), "valid", 1),
     "lobster": Row("scan_lobster", "ordered", 100, 1000, (0.038, 0, 1e-3, 0.027), "valid", 0.995),
     "DD": Row("scan_DD", "ordered", 184, 1000, (1.98e-3, 0.0486, 0.13, 5.13e-3), "novel", 1),
-    "DB": Row("scan_DB", "ordered", 9, 36, (0.0175, 0.51, 0.21, 7.45e-3), "novel", 1),
+    "DB": Row("scan_DB", "ordered", 9, 27, (0.0175, 0.51, 0.21, 7.45e-3), "novel", 1),
 }
 # gran_lobster's network, with the window that each set needs
 GRAN = ["train.max_epoch=null", "train.lr_schedule=cosine"]

@@ -8,5 +8,6 @@ model:
   max_num_nodes: 5100
 train:
   max_steps: 3000
+  wd: 0.05
 test:
   snapshot: last

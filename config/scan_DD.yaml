@@ -6,6 +6,9 @@ dataset:
 model:
   name: EdgeScan
 train:
-  max_steps: 12000
+  max_steps: 8000
+  batch_size: 2
+  wd: 0.05
+  valid_every: 2000 steps
 test:
   snapshot: last

@@ -6,6 +6,6 @@ dataset:
 model:
   name: EdgeScan
 train:
-  max_steps: 500
+  max_steps: 400  # Any longer, and it learns its training graphs by heart.
 test:
   snapshot: last

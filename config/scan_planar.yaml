@@ -6,6 +6,6 @@ dataset:
 model:
   name: EdgeScan
 train:
-  max_steps: 9000
+  max_steps: 7000
 test:
   snapshot: last

@@ -6,6 +6,8 @@ dataset:
 model:
   name: EdgeScan
 train:
-  max_steps: 6000
+  max_steps: 2500
+  batch_size: 3
+  wd: 0.03
 test:
   snapshot: last

@@ -181,13 +181,16 @@ SCAN = {
     ),
     "closing": Field(bool, None, "Ask when a node has all its links; null: as suits the order"),
     "without": Field(str, [], "Feature groups to leave out", choices=FEATURE_GROUPS, many=True),
-    "temperature": Field(float, None, "Divides the logits; null: from the dev graphs", above=0),
+    "temperature": Field(float, None, "Divides the logits; null: chosen after training", above=0),
     "truncation": Field(
         float,
         None,
-        "No less likely answer is drawn; null: from the dev graphs",
+        "No less likely answer is drawn; null: likewise",
         least=0,
         most=0.5,
+    ),
+    "link_bias": Field(
+        float, None, "Added to the logit of each further link; null: likewise", least=-20, most=20
     ),
 }
 
@@ -351,7 +354,7 @@ GIVES_WAY = {
     "train.snapshot_every": ("train.snapshot_epoch",),
 }
 
-SAMPLING_KEYS = ("temperature", "truncation")  # Of the model. They change nothing in training.
+SAMPLING_KEYS = ("temperature", "truncation", "link_bias")  # The model's; training ignores them.
 
 
 def fields(model_name: str, given: Collection[str] = ()) -> dict[str, Field]:

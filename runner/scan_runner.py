@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from graphscribe.dataset.orders import ordered
 from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.sampler import Sharpness
+from graphscribe.model.scan.tuning import tune
 from graphscribe.runner import trials
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.utils.graph import Graph
@@ -28,10 +29,6 @@ log = logging.getLogger(__name__)
 SURVEYED = 200, 50_000  # Graphs, and nodes in all, that settings are fitted to at most
 JUDGED = 200, 15_000  # The same for the samples of a validation
 LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
-
-TRUNCATIONS = (0.0, 0.001, 0.004, 0.015, 0.04)
-TEMPERATURES = (1.0, 0.96, 0.92, 0.88)
-CLEARLY = 0.005  # A difference in misfit that is not just noise
 
 
 class ScanRunner(GranRunner):
@@ -79,9 +76,13 @@ class ScanRunner(GranRunner):
     def misfit(self) -> Misfit:
         return Misfit(self.split.train[: trials.MOST_GRAPHS], self.split.dev[: trials.MOST_GRAPHS])
 
-    def judge(self, times: int = 1) -> float:
+    @cached_property
+    def judged(self) -> int:
+        return _within(JUDGED, self.split.train)
+
+    def judge(self) -> float:
         """The misfit of the samples that the model draws now."""
-        return self.misfit(self.sample_now(times * _within(JUDGED, self.split.train))[0])
+        return self.misfit(self.sample_now(self.judged)[0])
 
     def validate(self) -> dict[str, float]:
         values, misfit = super().validate(), self.judge()
@@ -103,31 +104,22 @@ class ScanRunner(GranRunner):
                 step = snapshot["progress"]["updates"]
                 by_step[step] = by_step.get(step) or self.tune(step)
                 self.model.sharpen(by_step[step])
-                log.info("%s: temperature %g, truncation %g", path.name, *by_step[step])
+                log.info(
+                    "%s: temperature %g, truncation %g, link bias %g", path.name, *by_step[step]
+                )
                 if self.world.first:
                     save_snapshot(path, snapshot | {"model": self.model.state_dict()})
         self.state.seconds += time.monotonic() - started
         super().finish()
 
     def tune(self, updates: int) -> Sharpness:
-        """The most truncation that is not clearly worse, since no count sees every flaw.
+        """Longer runs get more samples."""
 
-        Then the best temperature, if it is clearly better than 1. Longer runs get more samples.
-        """
-        given, times = self.config.model, int(np.clip(updates / 500, 1, 10))
-
-        @cache
-        def misfit(sharpness: Sharpness) -> float:
+        def draw(sharpness: Sharpness) -> list[Graph]:
             self.model.sharpen(sharpness)
-            log.debug("%s: misfit %.4f", sharpness, found := self.judge(times))
-            return found
+            return self.sample_now(int(np.clip(updates / 500, 1, 10)) * self.judged)[0]
 
-        truncations = TRUNCATIONS if given.truncation is None else [given.truncation]
-        options = [Sharpness(given.temperature or 1.0, each) for each in truncations]
-        chosen = max(s for s in options if misfit(s) <= min(map(misfit, options)) + CLEARLY)
-        cooler = [chosen._replace(temperature=given.temperature or each) for each in TEMPERATURES]
-        best = min(cooler, key=misfit)
-        return best if misfit(best) < misfit(chosen) - CLEARLY else chosen
+        return tune(draw, self.misfit, self.config.model)
 
 
 def _if_there(path: Path) -> Snapshot | None:

@@ -39,7 +39,9 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(graph.num_nodes for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
-        found.append((questions * NEWEST_HANDICAP ** (side == "newest" and rules.closing), side, window))
+        found.append(
+            (questions * NEWEST_HANDICAP ** (side == "newest" and rules.closing), side, window)
+        )
     _, side, window = min(found, key=lambda each: each[0])
     return {"window": window, "scan_from": side, "closing": rules.closing}
 

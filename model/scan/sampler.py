@@ -21,7 +21,7 @@ from graphscribe.model.scan.observe import (
     state_rows,
 )
 from graphscribe.model.scan.recurrence import advance
-from graphscribe.model.scan.state import EDGE, ENDED, NONE, Walk
+from graphscribe.model.scan.state import EDGE, ENDED, LINK, NONE, Walk
 from graphscribe.model.scan.walk import NODE_DONE, answer, start
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.elementwise import sigmoid
@@ -38,6 +38,7 @@ FIRST_EDGES = 4  # Room per node. It doubles when needed.
 class Sharpness(NamedTuple):
     temperature: float = 1.0  # Divides the logits
     truncation: float = 0.0  # An answer less likely than this, before temperature, is never given.
+    link_bias: float = 0.0  # Added to the logits of links after a node's first, after truncation
 
 
 class NodeWeights(NamedTuple):
@@ -111,13 +112,12 @@ class Sampler:
         )
         head = self.head._replace(states=scratch.projected.reshape(-1, width))
         rules, codings = self.collate.rules, (self.collate.question, self.collate.summary)
-        temperature, truncation = self.sharpness
-        sure = math.log((1 - truncation) / truncation) if truncation else math.inf
+        sharpness = Sharpness._make(map(float, self.sharpness))
         graphs = []
         for seed in seeds:
             walk = Walk.empty(rules, self.max_nodes, FIRST_EDGES * self.max_nodes)
             scratch.random[0], seen = seed, Seen.empty()
-            while not _draw(walk, seen, *codings, head, self.node, scratch, temperature, sure):
+            while not _draw(walk, seen, *codings, head, self.node, scratch, sharpness):
                 if time.monotonic() > deadline:
                     break
                 if 2 * walk.now["halves"][0] > len(walk.edges):
@@ -137,11 +137,10 @@ def _draw(
     head: Head,
     node: NodeWeights,
     scratch: Scratch,
-    temperature: float,
-    sure: float,
+    sharpness: Sharpness,
 ) -> bool:
     """Start or go on. True once the graph has ended, or has as many nodes as there is room for."""
-    now = walk.now[0]
+    now, sure = walk.now[0], math.log((1 - sharpness.truncation) / sharpness.truncation)
     if not now.search:
         _remember(seen, summary, node, scratch, 0, (NONE, NONE))
         start(walk)
@@ -164,7 +163,8 @@ def _draw(
             if abs(logit) > sure:
                 yes = logit > 0
             else:
-                yes = chance < float(sigmoid(np.float32(logit / temperature)))
+                logit = (logit + sharpness.link_bias * (now.kind == LINK)) / sharpness.temperature
+                yes = chance < float(sigmoid(np.float32(logit)))
         answer(walk, yes)
     return False
 

@@ -204,6 +204,15 @@ def test_truncation_and_temperature_act_on_each_answer():
     assert single_nodes(temperature=2) == pytest.approx(1 / 3, abs=0.025)
 
 
+def test_the_link_bias_leaves_first_links_alone():
+    model = small_scan(closing=False, link_bias=-20.0)
+    model.average.readout[:] = 0
+    model.average.readout[:, -1] = 2
+    samples = model.sample(200, np.random.default_rng(0))
+    assert all(nx.is_forest(graph.to_networkx()) for graph in samples)
+    assert max(graph.num_edges for graph in samples) == 4
+
+
 def test_rare_values_share_the_last_common_bucket():
     rules, stars = (
         Rules(2, True, False, True, 50),

@@ -1,6 +1,7 @@
 """EdgeScan from the command line, and the settings that it chooses itself."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,8 @@ import yaml
 
 from graphscribe.config.loader import make_config
 from graphscribe.dataset.random_families import tree
+from graphscribe.model.scan.sampler import Sharpness
+from graphscribe.model.scan.tuning import tune
 from graphscribe.runner import trials
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.utils.formats.graph6 import write_graph6
@@ -37,7 +40,7 @@ def test_a_file_alone_gives_a_model_a_report_and_pictures(command):
     assert np.mean([is_tree(graph) for graph in read_graphs(run / "test/samples.g6")]) > 0.9
     assert report["mmd"]["degree"] < 0.01 and report["valid"] is None
     assert (run / "test/comparison.png").exists() and list(run.glob("samples/*.png"))
-    named = f"temperature {report['temperature']:g} and truncation {report['truncation']:g}"
+    named = f"temperature {report['temperature']:g}, truncation {report['truncation']:g}"
     assert all(named in (run / f"test/report.{end}").read_text() for end in ("md", "html", "tex"))
 
     again = command("test", run, "model.truncation=0.2", "test.is_vis=false", "--json").json
@@ -93,18 +96,28 @@ def test_trials_count_towards_the_minutes(command, monkeypatch):
     assert "no report" in done.err
 
 
-def test_the_sharpest_setting_that_is_not_clearly_worse_is_kept(build):
+def test_tuning_truncates_unless_it_hurts_and_matches_the_density():
+    def draw(sharpness):  # 10,000 edges at a bias of 0, and 10,120 at the right one
+        edges = round(10_000 + 1000 * sharpness.link_bias)
+        return [SimpleNamespace(num_nodes=1000, num_edges=edges, sharpness=sharpness)]
+
+    def misfit(samples):
+        temperature, truncation, bias = samples[0].sharpness
+        of_truncation = {0.0: 0.1, 0.001: 0.099, 0.004: 0.102}.get(truncation, 0.5)
+        return of_truncation + abs(bias - 0.12) + abs(temperature - wanted)
+
+    misfit.edges_per_node = 10.12
+    for wanted in 1.0, 0.92:
+        assert tune(draw, misfit, dict.fromkeys(Sharpness._fields)) == (wanted, 0.004, 0.12)
+    assert tune(draw, misfit, Sharpness(2.0, 0.3, -1.0)._asdict()) == (2, 0.3, -1)
+
+
+def test_both_snapshots_keep_what_tuning_chose(build):
     runner = build("run", model="scan")
-    misfits = {0.0: 0.1, 0.001: 0.099, 0.004: 0.102}
-
-    def judge(times=1):
-        used = runner.model.sampling_settings()
-        return misfits.get(used["truncation"], 0.5) + (used["temperature"] != 1)
-
-    runner.judge = judge
+    runner.tune = lambda updates: Sharpness(0.5, 0.25, 0.125)
     folder = runner.train()
     for path in folder.best, folder.last:
-        assert torch.load(path, weights_only=True)["model"]["sharpness"].tolist() == [1, 0.004]
+        assert torch.load(path)["model"]["sharpness"].tolist() == [0.5, 0.25, 0.125]
 
 
 def test_five_minutes_is_the_length_unless_another_is_given():

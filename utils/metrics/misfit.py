@@ -29,6 +29,7 @@ class Misfit:
         _, spread, directions = np.linalg.svd((real - self.centre) / self.scale, False)
         self.free = directions[spread > 1e-8]
         self.real = _per_node(real)
+        self.edges_per_node = float(self.real[:, 1].mean())
         self.known = GraphSet(train)
         self.real_copies = self._copies(dev) if dev else None
 

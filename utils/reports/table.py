@@ -85,8 +85,10 @@ def legend(report: Report) -> str:
     if any(figure["p_value"] is not None for figure in figures):
         note += f" * differs from the reference in a permutation test (p ≤ {SIGNIFICANT})."
     if "truncation" in report:
-        settings = f"temperature {report['temperature']:g} and truncation {report['truncation']:g}"
-        note += f" Sampled with {settings}."
+        note += (
+            f" Sampled with temperature {report['temperature']:g}, truncation "
+            f"{report['truncation']:g} and link bias {report['link_bias']:g}."
+        )
     return note
 
 
