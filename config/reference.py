@@ -20,10 +20,13 @@ that has no effect. Paths are relative to the working directory. A config may be
 """
 
 
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 def _row(key: str, field: Field) -> str:
-    default = field.default if isinstance(field.default, str) else json.dumps(field.default)
     choices = f". Values: {', '.join(f'`{c}`' for c in field.choices)}" if field.choices else ""
-    return f"| `{key}` | `{default}` | {field.help}{choices} |"
+    return f"| `{key}` | `{_shown(field.default)}` | {field.help}{choices} |"
 
 
 def reference() -> str:
@@ -46,7 +49,13 @@ def reference() -> str:
                 f"Accepted for the original's configs, with no effect: {', '.join(unused)}.",
             ]
         lines.append("")
-    return "\n".join(lines)
+    lines += ["## Defaults of each model", "", "| Model | Key | Default | Unless this is set |"]
+    lines.append("|---|---|---|---|")
+    for model, defaults in schema.MODEL_DEFAULTS.items():
+        for key, default in defaults.items():
+            others = ", ".join(f"`{other}`" for other in schema.GIVES_WAY.get(key, ()))
+            lines.append(f"| {model} | `{key}` | `{_shown(default)}` | {others} |")
+    return "\n".join([*lines, ""])
 
 
 if __name__ == "__main__":

@@ -265,13 +265,11 @@ TRAIN = {
     "valid_every": _period("valid_epoch"),
     "snapshot_every": _period("snapshot_epoch"),
     "sample_every": _period("sample_epoch"),
-    "num_samples": Field(
-        int, 8, "Samples on each sheet; 0 draws none. RowTransformer's default is 19", least=0
-    ),
+    "num_samples": Field(int, 8, "Samples on each sheet; 0 draws none", least=0),
     "num_real": Field(
         int,
         None,
-        "Real graphs before them; null: as many beside them. RowTransformer's is 1",
+        "Real graphs before them; null: as many beside them",
         least=0,
     ),
     "valid_samples": Field(int, 0, "Samples to draw and score at each validation", least=0),

@@ -107,7 +107,7 @@ def test_tuning_truncates_unless_it_hurts_and_matches_the_density():
         return of_truncation + abs(bias - 0.12) + abs(temperature - wanted)
 
     misfit.edges_per_node = 10.12
-    for wanted in 1.0, 0.92:
+    for wanted in 1.0, 0.9:
         assert tune(draw, misfit, dict.fromkeys(Sharpness._fields)) == (wanted, 0.004, 0.12)
     assert tune(draw, misfit, Sharpness(2.0, 0.3, -1.0)._asdict()) == (2, 0.3, -1)
 
