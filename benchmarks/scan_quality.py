@@ -30,7 +30,7 @@ SAMPLES = 1000
 class Row(NamedTuple):
     recipe: str
     split: str
-    count: int  # The paper's samples. Each MMD is a mean over draws of so many,
+    drawn: int  # The paper's samples. Each MMD is a mean over draws of so many,
     pool: int  # from this many.
     published: tuple[float, ...]  # The best, or GRAN's on its own benchmarks
     share: str  # The share that has a target,
@@ -63,7 +63,7 @@ def scored(folder: Path, name: str, split: str, who: str, data: str, *more: str)
     parts = load_split(config.dataset)
     test, train = Described("test", parts.test), Described("train", parts.train)
     if who == "train":
-        return distance_figures(train, test, row.count, Options())
+        return distance_figures(train, test, row.drawn, Options())
 
     runner = RUNNERS[config.runner](config)
     model = trained.load_generator(trained.locate(runner.train().path, None, []))
@@ -71,7 +71,7 @@ def scored(folder: Path, name: str, split: str, who: str, data: str, *more: str)
     validity = Validity.of(name if name in VALIDITY else None)
     figures = share_figures(Described("samples", samples), train.known, validity)
     pool = Described("samples", samples[: row.pool])
-    figures |= distance_figures(pool, test, row.count, Options(context=False))
+    figures |= distance_figures(pool, test, row.drawn, Options(context=False))
     values = {key: figure["value"] for key, figure in figures.items()}
     return values | {"minutes": runner.state.seconds / 60, **model.sampling_settings()}
 
@@ -79,7 +79,7 @@ def scored(folder: Path, name: str, split: str, who: str, data: str, *more: str)
 def cells(results: list[Result]) -> tuple[Result, list[str]]:
     means = {key: float(np.mean([each[key] for each in results])) for key in results[0]}
     shares = [f"{100 * means[key]:.1f}" if key in means else "" for key in SHARES]
-    return means, [f"{means['minutes']:.1f}", *(short(means[key]) for key in DESCRIPTORS), *shares]
+    return means, [f"{means['minutes']:.2g}", *(short(means[key]) for key in DESCRIPTORS), *shares]
 
 
 def short(value: float) -> str:

@@ -48,7 +48,7 @@ def outward(indptr: Array, indices: Array, chance: Array, style: int) -> Array:
                 if not placed[other]:
                     wait = -touches[other] if style == DENSE else 0
                     if style == SHELL and (stretches[other] > 1 or touches[other] == 1):
-                        wait = 1 + min(touches[other], 2)
+                        wait = 2 if touches[other] == 1 else 3
                     elif style == SHELL:
                         wraps = touches[other] == done - first > 2
                         wait = wraps or _walls_in(indptr, indices, placed, stretches, other, slots)

@@ -205,6 +205,7 @@ class Runner:
                 with named("hooks"):
                     for hook in hooks:
                         hook.after_step(loss, rate)
+        self.interrupted = max(self.world.gather(max(signals, default=0)))  # One in the last hooks
 
     def step(self, passes: Passes) -> Loss:
         """One update. Its gradient is that of the whole batch, however the batch is cut."""

@@ -40,8 +40,9 @@ def train(args: Namespace) -> Result:
     result = {"run_dir": str(folder), "seconds": state.seconds, **summary}
     if args.data and not runner.split.test:
         log.warning("too few graphs to hold any out, so there is no report")
-    elif args.data:
-        report = runner.test(trained.locate(folder, None, args.overrides))
+    elif args.data and not runner.interrupted:
+        found = trained.locate(folder, args.config, words)  # The config may name code to run.
+        report = runner.test(found)
         text = "" if launched().rank else f"{runner.describe(report)}\n\n{folder}"
         return Result(result | {"test": report}, text)
     return Result(result, str(folder))
@@ -49,13 +50,17 @@ def train(args: Namespace) -> Result:
 
 def _settings_for(data: Path) -> list[str]:
     """The name is never a built-in set's, whose rules would then apply."""
+    from graphscribe.utils.formats.tu import is_tu_folder
+
     if not data.exists():
         raise InputError(f"{data}: no such file or folder")
     if data.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"{data}: is a config, not graphs; put -c before it")
-    split = "given" if data.is_dir() and any(data.glob("train.*")) else "shuffled"
+    given = data.is_dir() and any(data.glob("train.*"))
+    if data.is_dir() and not (given or is_tu_folder(data)):
+        raise InputError(f"{data}: expected a TU folder, or one with train, val and test files")
     name = data.name if data.suffix else f"{data.resolve().name}_graphs"
-    return [f"dataset.name={name}", f"dataset.data_path={data}", f"dataset.split={split}"]
+    return [f"dataset.name={name}", f"dataset.data_path={data}", *["dataset.split=given"] * given]
 
 
 def test(args: Namespace) -> Result:

@@ -66,11 +66,11 @@ class GranRunner(Runner):
     def yardsticks(self) -> tuple[Described, Described, Validity | None]:
         return Described("dev", self.split.dev), _training(self.split), _validity(self.config)
 
-    def sample_now(self, count: int) -> tuple[list[Graph], bool]:
+    def sample_now(self, count: int, seconds: float | None = None) -> tuple[list[Graph], bool]:
         """Samples in mid-training, and whether time ran out. The seed is the same each time."""
         world = self.world
         # A barely trained model draws dense graphs, which at a thousand nodes takes hours.
-        deadline = time.monotonic() + max(MIN_SHEET_SECONDS, self.state.seconds / 10)
+        deadline = time.monotonic() + (seconds or max(MIN_SHEET_SECONDS, self.state.seconds / 10))
         own = len(range(world.rank, count, world.size))
         rng = stream(self.config.seed, Stream.SAMPLE, world.rank)
         self.model.eval()

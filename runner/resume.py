@@ -70,11 +70,22 @@ def require_same_model(config: EasyDict, snapshot: Snapshot, path: Path) -> None
             raise InputError(f"{path}: was trained with {key}={theirs}, not {ours[key]}")
 
 
+def take_choices(config: EasyDict, snapshot: Snapshot) -> None:
+    """Fill in what the config leaves to the data, as the snapshot's training did."""
+    theirs = snapshot.get("config", {})
+    if theirs.get("model", {}).get("name") == config.model.name:
+        for section, _, key in (name.partition(".") for name in left_to_data(config)):
+            config[section][key] = theirs[section][key]
+
+
+def pretrained_file(path: Path) -> Path:
+    folder = RunFolder(path)
+    return folder.snapshot(folder.marker().get("snapshot", "best")) if path.is_dir() else path
+
+
 def load_pretrained(model: nn.Module, path: Path) -> None:
     """Take the weights whose names and shapes fit, and list the others."""
-    if path.is_dir():
-        path = RunFolder(path).snapshot(RunFolder(path).marker().get("snapshot", "best"))
-    snapshot = load_snapshot(path)
+    snapshot = load_snapshot(path := pretrained_file(path))
     differences, wanted = misfits(model, snapshot), model.state_dict()
     fitting = {name: snapshot["model"][name] for name in wanted if name not in differences}
     if not fitting:

@@ -13,12 +13,14 @@ import numpy as np
 from graphscribe.config import rules
 from graphscribe.config.loader import flatten
 from graphscribe.dataset.orders import ordered
+from graphscribe.dataset.splits import Split
 from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.model.scan.tuning import tune
-from graphscribe.runner import trials
+from graphscribe.runner import resume, trials
 from graphscribe.runner.gran_runner import GranRunner
+from graphscribe.runner.signals import Interrupted
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.misfit import Misfit
 from graphscribe.utils.seeding import Stream, stream
@@ -26,8 +28,12 @@ from graphscribe.utils.snapshot import Snapshot, load_snapshot, save_snapshot
 
 log = logging.getLogger(__name__)
 
-SURVEYED = 200, 50_000  # Graphs, and nodes in all, that settings are fitted to at most
-JUDGED = 200, 15_000  # The same for the samples of a validation
+# The most graphs, and the most nodes and edges in all,
+SURVEYED = 200, 50_000, 250_000  # that settings are fitted to
+JUDGED = 200, 15_000, 75_000  # that a validation draws
+FULL_MINUTES = 2  # A shorter run draws fewer, in proportion.
+DRAW_SHARE = 0.02  # Of a run's minutes. Then a draw is cut short.
+MOST_GRAPHS = 2000  # That trials train on, and that samples are compared with
 LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
 
 
@@ -38,12 +44,13 @@ class ScanRunner(GranRunner):
 
     def fit_to_data(self, snapshot: Snapshot | None) -> None:
         config, self.notes, started = self.config, list[str](), time.monotonic()
-        left_open = rules.left_to_data(config)
         if snapshot:
-            chosen = flatten(snapshot["config"])
-            for section, _, key in (name.partition(".") for name in left_open):
-                config[section][key] = chosen[f"{section}.{key}"]
+            resume.take_choices(config, snapshot)
             return
+        if config.train.pretrained:  # Its weights answer the questions of its own walk.
+            path = resume.pretrained_file(Path(config.train.pretrained))
+            resume.take_choices(config, self.world.from_first(partial(load_snapshot, path)))
+        left_open = rules.left_to_data(config)
         if "dataset.node_order" in left_open:
             trial, self.notes = trials.choose(self)
             config.dataset.node_order, config.model.closing = trial
@@ -58,43 +65,52 @@ class ScanRunner(GranRunner):
     @cached_property
     def surveyed(self) -> list[Graph]:
         rng, order = stream(self.config.seed, Stream.SURVEY), self.config.dataset.node_order
-        return [g for graph in self.some(self.split.train) for g in ordered(graph, order, rng)]
+        some = self.some(self.split.train, _within(SURVEYED, self.excerpt.train))
+        return [each for graph in some for each in ordered(graph, order, rng)]
 
-    def some(self, graphs: Sequence[Graph]) -> list[Graph]:
+    def some(self, graphs: Sequence[Graph], most: int) -> list[Graph]:
         chosen = stream(self.config.seed, Stream.SURVEY).permutation(len(graphs))
-        return [graphs[i] for i in chosen[: _within(SURVEYED, graphs)]]
+        return [graphs[i] for i in chosen[:most]]
+
+    @cached_property
+    def excerpt(self) -> Split:
+        """The training and dev graphs, or a random part of very many."""
+        train, dev = (
+            part if len(part) <= MOST_GRAPHS else self.some(part, MOST_GRAPHS)
+            for part in self.split[:2]
+        )
+        return Split(train, dev, [])
 
     def survey(self) -> dict[str, Any]:
         return EdgeScan.survey(self.config, self.surveyed, self.split.train)
 
     def introduce(self) -> None:
         super().introduce()
+        self.model.sharpen(Sharpness())  # What an earlier training chose no longer holds.
         for note in self.notes:
             log.info("%s", note)
 
     @cached_property
     def misfit(self) -> Misfit:
-        return Misfit(self.split.train[: trials.MOST_GRAPHS], self.split.dev[: trials.MOST_GRAPHS])
+        return Misfit(self.excerpt.train, self.excerpt.dev)
 
-    @cached_property
-    def judged(self) -> int:
-        return _within(JUDGED, self.split.train)
-
-    def judge(self) -> float:
-        """The misfit of the samples that the model draws now."""
-        return self.misfit(self.sample_now(self.judged)[0])
+    def draw(self, times: int = 1) -> list[Graph]:
+        """Samples to judge by."""
+        minutes = self.config.train.max_minutes
+        share = min(1, (minutes or FULL_MINUTES) / FULL_MINUTES)
+        count = _within((JUDGED[0], share * JUDGED[1], share * JUDGED[2]), self.excerpt.train)
+        self.model.sample(1, stream(0, Stream.SAMPLE), -math.inf)  # Compiles, off the clock
+        return self.sample_now(times * count, minutes and max(0.5, 60 * DRAW_SHARE * minutes))[0]
 
     def validate(self) -> dict[str, float]:
-        values, misfit = super().validate(), self.judge()
+        values, misfit = super().validate(), self.misfit(self.draw())
         criterion = misfit + LOSS_WEIGHT * math.log1p(values["loss"])
         return values | {"misfit": misfit, "criterion": criterion}
 
-    def restore(self, snapshot: Snapshot) -> None:
-        super().restore(snapshot)
-        self.model.sharpen(Sharpness())  # As in a run that had gone on
-
     def finish(self) -> None:
         """Choose the sharpness of the best snapshot and of the last, which the model keeps."""
+        if self.interrupted:  # Resuming will come back here.
+            raise Interrupted(self.interrupted, f"stopped before tuning; saved {self.folder.last}")
         if not self.folder.last.exists():
             self.save(self.folder.last)
         started, by_step = time.monotonic(), dict[int, Sharpness]()
@@ -117,7 +133,7 @@ class ScanRunner(GranRunner):
 
         def draw(sharpness: Sharpness) -> list[Graph]:
             self.model.sharpen(sharpness)
-            return self.sample_now(int(np.clip(updates / 500, 1, 10)) * self.judged)[0]
+            return self.draw(int(np.clip(updates / 500, 1, 10)))
 
         return tune(draw, self.misfit, self.config.model)
 
@@ -126,7 +142,7 @@ def _if_there(path: Path) -> Snapshot | None:
     return load_snapshot(path) if path.exists() else None
 
 
-def _within(limits: tuple[int, int], graphs: Sequence[Graph]) -> int:
+def _within(limits: tuple[int, float, float], graphs: Sequence[Graph]) -> int:
     """How many graphs like these the limits allow."""
-    mean_size = np.mean([graph.num_nodes for graph in graphs[:1000]])
-    return int(np.clip(limits[1] / mean_size, 2, limits[0]))
+    nodes, edges = np.mean([(graph.num_nodes, graph.num_edges) for graph in graphs], 0)
+    return int(np.clip(min(limits[1] / nodes, limits[2] / max(edges, 1)), 2, limits[0]))

@@ -19,7 +19,7 @@ from graphscribe.dataset.orders import is_random, ordered, prepared
 from graphscribe.dataset.splits import Split, describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
-from graphscribe.runner.resume import require_same_model, warn_of_other_data
+from graphscribe.runner.resume import require_same_model, take_choices, warn_of_other_data
 from graphscribe.runner.run_folder import RunFolder, newest_run, training_settings
 from graphscribe.utils.devices import choose_devices
 from graphscribe.utils.distributed import World
@@ -70,6 +70,7 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
     with _naming_plugins(snapshot):
         config = make_config(tree, overrides, str(path), quiet=True)
     require_same_model(config, snapshot, path)
+    take_choices(config, snapshot)
     return Located(config, path, snapshot)
 
 

@@ -7,10 +7,11 @@ import logging
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
+import torch
 from easydict import EasyDict
 
 from graphscribe.config.loader import to_plain
-from graphscribe.dataset.splits import Split
+from graphscribe.runner.signals import Interrupted
 
 if TYPE_CHECKING:
     from graphscribe.runner.scan_runner import ScanRunner
@@ -32,7 +33,6 @@ TRIALS = [
 ]
 # For each round: the trials that take part, and the share of the run's length that it takes
 ROUNDS = ((len(TRIALS), 0.15), (3, 0.12))
-MOST_GRAPHS = 2000
 
 
 def choose(runner: "ScanRunner") -> tuple[Trial, list[str]]:
@@ -56,10 +56,9 @@ def _runner(main: "ScanRunner", trial: Trial) -> "ScanRunner":
     config.run_dir = config.train.max_epoch = config.train.max_minutes = None
     config.train.update(max_steps=1, num_workers=0, auto_resume=False, pretrained=None)
     config.train.update(lr_schedule="epochs", lr_decay_epoch=[])  # The average stands in for decay.
-    split = Split(main.split.train[:MOST_GRAPHS], main.split.dev[:MOST_GRAPHS], [])
-    runner = type(main)(config, split=split)
-    runner.misfit = main.misfit
-    runner.loop([])
+    config.use_gpu = bool(config.use_gpu and torch.cuda.is_available())  # Or each would say so
+    runner = type(main)(config, split=main.excerpt)
+    _loop(runner)
     runner.state.seconds = 0.0
     return runner
 
@@ -71,7 +70,12 @@ def _train_on(runner: "ScanRunner", main: "ScanRunner", share: float) -> float:
     steps = min(whole.max_steps or math.inf, (whole.max_epoch or math.inf) * per_epoch)
     own.max_steps = state.updates + int(share * steps) if steps < math.inf else None
     own.max_minutes = whole.max_minutes and state.seconds / 60 + share * whole.max_minutes
+    _loop(runner)
+    own.max_minutes = whole.max_minutes  # By which it decides how many samples to draw
+    return main.misfit(runner.draw())
+
+
+def _loop(runner: "ScanRunner") -> None:
     runner.loop([])
     if runner.interrupted:
-        raise KeyboardInterrupt
-    return runner.judge()
+        raise Interrupted(runner.interrupted, "stopped in the trials, before the run began")

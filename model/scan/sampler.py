@@ -31,7 +31,7 @@ from graphscribe.utils.threads import cores, threaded_map
 
 Array = np.ndarray
 
-QUESTIONS_PER_CALL = 50_000  # Between looks at the clock
+QUESTIONS_PER_CALL = 2000  # Between looks at the clock
 FIRST_EDGES = 4  # Room per node. It doubles when needed.
 
 

@@ -189,7 +189,7 @@ def test_a_deadline_ends_a_sample_that_would_take_hours():
     model = small_scan(max_num_nodes=100_000, closing=False)
     model.average.readout[:, -1] += 50
     [graph] = model.sample(1, np.random.default_rng(0), time.monotonic())
-    assert 100 < graph.num_nodes < 1000
+    assert 10 < graph.num_nodes < 1000
 
 
 def test_truncation_and_temperature_act_on_each_answer():

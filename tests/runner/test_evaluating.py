@@ -73,6 +73,7 @@ def test_copying_and_leaking_are_named(command, save):
     assert "a count of 20" in counts
     equal = command("evaluate", "copy.g6", "new.g6", *AGAINST, "--count", 20, "--json").json
     assert {row["count"] for row in equal["rows"]} == {20}
+    assert equal["rows"][-1]["num_graphs"] == equal["rows"][0]["num_graphs"]
     assert equal["mmd"] == pytest.approx(report["mmd"])
 
 

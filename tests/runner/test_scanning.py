@@ -1,5 +1,6 @@
 """EdgeScan from the command line, and the settings that it chooses itself."""
 
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.model.scan.tuning import tune
 from graphscribe.runner import trials
 from graphscribe.runner.run_folder import RunFolder
+from graphscribe.runner.signals import Interrupted
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph, disjoint_union
@@ -35,7 +37,7 @@ def test_a_file_alone_gives_a_model_a_report_and_pictures(command):
     run, report = Path(done.json["run_dir"]), done.json["test"]
     config = yaml.safe_load((run / "config.yaml").read_text())
     assert f"chosen from the data: dataset.node_order={config['dataset']['node_order']}" in done.err
-    assert done.err.count("misfit in trials") == 2
+    assert done.err.count("misfit in trials") == 2 and done.err.count("no GPU") <= 2
     assert None not in [config["model"][name] for name in ("window", "closing", "scan_from")]
     assert np.mean([is_tree(graph) for graph in read_graphs(run / "test/samples.g6")]) > 0.9
     assert report["mmd"]["degree"] < 0.01 and report["valid"] is None
@@ -135,6 +137,7 @@ def test_five_minutes_is_the_length_unless_another_is_given():
     [
         ([], "name a file or folder"),
         (["absent.g6"], "absent.g6: no such file"),
+        (["."], "expected a TU folder"),
         (["tiny.yaml"], "put -c before it"),
         (["small.g6", "model.hidden_dim=20"], "multiple of 16"),
         (["small.g6", "dataset.node_order=all"], "EdgeScan takes one"),
@@ -145,3 +148,35 @@ def test_five_minutes_is_the_length_unless_another_is_given():
 )
 def test_bad_requests_get_one_message(command, tiny, words, message):
     command("train", *words).assert_error(message)
+
+
+def test_open_settings_follow_a_snapshot_in_sampling_scoring_and_fine_tuning(command, build):
+    run = build("run", "dataset.node_order=groups", "model.window=1", model="scan").train().path
+    left_open = ["dataset.node_order=auto", "model.window=null", "model.closing=null"]
+    results = []
+    for words in [], left_open:
+        command("sample", run, "-n", 20, "-o", "new.g6", *words)
+        scores = command("score", run, "new.g6", "--orders", 2, "--json", *words).json
+        results.append((Path("new.g6").read_text(), scores))
+    assert results[0] == results[1]
+    config = build("next", *left_open, f"train.pretrained={run}", model="scan").config
+    assert (config.dataset.node_order, config.model.window) == ("groups", 1)
+
+
+def test_data_with_a_config_keeps_its_split_and_its_validity_test(command, tiny_of):
+    Path("mine.py").write_text("def never(graph):\n    return False\n")
+    text = tiny_of("scan").read_text().replace("name: small,", "split: ordered, train_ratio: 0.5,")
+    Path("own.yaml").write_text(text.replace("num_vis: 2", "validity: 'mine.py:never'"))
+    report = command("train", "small.g6", "-c", "own.yaml", "--json").json["test"]
+    assert (report["valid"], report["split"], report["num_reference"]) == (0, "ordered", 10)
+
+
+def test_a_signal_in_the_last_validation_stops_before_tuning_and_resuming_finishes(build):
+    runner = build("run", "train.max_epoch=1", model="scan")
+    validate = runner.validate
+    runner.validate = lambda: signal.raise_signal(signal.SIGTERM) or validate()
+    with pytest.raises(Interrupted, match="before tuning"):
+        runner.train()
+    resumed = build("run", "train.max_epoch=1", "train.auto_resume=true", model="scan").train()
+    assert resumed.marker()["finished"]
+    assert_identical(resumed, build("whole", "train.max_epoch=1", model="scan").train())

@@ -69,7 +69,9 @@ def compare(
     if options.context:
         rows += [row(train, "train", count)] if train else []
         rng = stream(options.seed, Stream.BASELINE)
-        random = erdos_renyi((train or reference).graphs, count, rng)
+        random = erdos_renyi(
+            (train or reference).graphs, max(count, min(len(samples[0]), MAX_COMPARED)), rng
+        )
         rows.append(row(Described("Erdős-Rényi", random), "baseline", count))
     return first | {
         "validity_test": test and test.name,
