@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.jobs import Result, markdown, run_jobs
 from benchmarks.zoo_families import ZOO
 from graphscribe.config.loader import make_config
-from graphscribe.config.schema import FEATURE_GROUPS
+from graphscribe.config.model_keys import FEATURE_GROUPS
 from graphscribe.dataset.random_families import RANDOM_FAMILIES
 from graphscribe.dataset.splits import Split
 from graphscribe.runner.scan_runner import ScanRunner

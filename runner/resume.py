@@ -10,8 +10,8 @@ from torch import nn
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten
+from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.config.rules import left_to_data
-from graphscribe.config.schema import SAMPLING_KEYS
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.state import TrainState
 from graphscribe.utils.graph import Graph

@@ -14,8 +14,9 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten, to_plain, to_yaml
+from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.config.rules import left_to_data
-from graphscribe.config.schema import DEFAULT_LOSS, SAMPLING_KEYS
+from graphscribe.config.schema import DEFAULT_LOSS
 from graphscribe.utils.files import remove_leftovers, to_json, write_text
 
 log = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from easydict import EasyDict
 
 from graphscribe.config.errors import Diverged, InputError
 from graphscribe.config.loader import find_config, load_config, split_overrides
-from graphscribe.config.schema import SAMPLING_KEYS
+from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.runner import trained
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.runner.run_folder import RunFolder, training_settings

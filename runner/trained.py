@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.loader import find_config, load_config, make_config, split_overrides
-from graphscribe.config.schema import SAMPLING_KEYS
+from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.dataset.orders import is_random, ordered, prepared
 from graphscribe.dataset.splits import Split, describe_split, load_split
 from graphscribe.model.base import Generator

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import chisquare
 
-from graphscribe.config.schema import FEATURE_GROUPS
+from graphscribe.config.model_keys import FEATURE_GROUPS
 from graphscribe.dataset.random_families import planar
 from graphscribe.model.scan import network, recurrence, sampler
 from graphscribe.model.scan.batch import ScanCollate
