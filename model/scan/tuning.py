@@ -49,7 +49,9 @@ def tune(
     here, there = map(outcome, (chosen, chosen._replace(**{"link_bias": PROBE} | fixed)))
     if slope := (there.edges_per_node - here.edges_per_node) / PROBE:
         bias = np.clip((misfit.edges_per_node - here.edges_per_node) / slope, -MOST_BIAS, MOST_BIAS)
-        scores = varied(chosen, "link_bias", [round(float(bias) * part, 3) for part in (0, 0.5, 1)])
+        scores = varied(
+            chosen, "link_bias", [0.0, round(float(bias) / 2, 3), round(float(bias), 3)]
+        )
         chosen = min(scores, key=scores.__getitem__)
 
     scores = varied(chosen, "temperature", TEMPERATURES)
