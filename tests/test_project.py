@@ -78,7 +78,7 @@ def test_the_readmes_commands_work(command, tiny, tmp_path):
     shutil.copy(tmp_path / "small.g6", "mine.g6")
     text = (ROOT / "README.md").read_text("utf-8")
     lines = re.findall(r"^    (?:graphscribe|python run_exp\.py) (.*)", text, re.MULTILINE)
-    assert len(lines) == 7
+    assert len(lines) == 6
     brief = ["train.max_steps=2", "train.num_samples=0", "test.num_test_gen=2", "test.num_vis=1"]
     for line in lines:
         result = command(*line.split(), *([] if line.startswith("evaluate") else brief))
