@@ -20,6 +20,7 @@ from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.model.scan.tuning import tune
 from graphscribe.runner import resume, trials
 from graphscribe.runner.gran_runner import GranRunner
+from graphscribe.runner.hooks import Hook
 from graphscribe.runner.signals import Interrupted
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.misfit import Misfit
@@ -84,9 +85,12 @@ class ScanRunner(GranRunner):
     def survey(self) -> dict[str, Any]:
         return EdgeScan.survey(self.config, self.surveyed, self.split.train)
 
+    def loop(self, hooks: list[Hook]) -> None:
+        self.model.sharpen(Sharpness())  # What an earlier training chose no longer holds.
+        super().loop(hooks)
+
     def introduce(self) -> None:
         super().introduce()
-        self.model.sharpen(Sharpness())  # What an earlier training chose no longer holds.
         for note in self.notes:
             log.info("%s", note)
 
@@ -94,16 +98,16 @@ class ScanRunner(GranRunner):
     def misfit(self) -> Misfit:
         return Misfit(self.excerpt.train, self.excerpt.dev)
 
-    def draw(self, times: int = 1) -> list[Graph]:
-        """Samples to judge by."""
-        minutes = self.config.train.max_minutes
+    def draw(self, minutes: float | None, times: int = 1) -> list[Graph]:
+        """Samples to judge by, as many as a run of so many minutes can afford."""
         share = min(1, (minutes or FULL_MINUTES) / FULL_MINUTES)
         count = _within((JUDGED[0], share * JUDGED[1], share * JUDGED[2]), self.excerpt.train)
         self.model.sample(1, stream(0, Stream.SAMPLE), -math.inf)  # Compiles, off the clock
         return self.sample_now(times * count, minutes and max(0.5, 60 * DRAW_SHARE * minutes))[0]
 
     def validate(self) -> dict[str, float]:
-        values, misfit = super().validate(), self.misfit(self.draw())
+        values = super().validate()
+        misfit = self.misfit(self.draw(self.config.train.max_minutes))
         criterion = misfit + LOSS_WEIGHT * math.log1p(values["loss"])
         return values | {"misfit": misfit, "criterion": criterion}
 
@@ -133,7 +137,7 @@ class ScanRunner(GranRunner):
 
         def draw(sharpness: Sharpness) -> list[Graph]:
             self.model.sharpen(sharpness)
-            return self.draw(int(np.clip(updates / 500, 1, 10)))
+            return self.draw(self.config.train.max_minutes, int(np.clip(updates / 500, 1, 10)))
 
         return tune(draw, self.misfit, self.config.model)
 

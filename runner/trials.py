@@ -71,8 +71,7 @@ def _train_on(runner: "ScanRunner", main: "ScanRunner", share: float) -> float:
     own.max_steps = state.updates + int(share * steps) if steps < math.inf else None
     own.max_minutes = whole.max_minutes and state.seconds / 60 + share * whole.max_minutes
     _loop(runner)
-    own.max_minutes = whole.max_minutes  # By which it decides how many samples to draw
-    return main.misfit(runner.draw())
+    return main.misfit(runner.draw(whole.max_minutes))
 
 
 def _loop(runner: "ScanRunner") -> None:

@@ -41,8 +41,12 @@ def answer(walk: Walk, yes: bool) -> None:
     kind = now.kind
     if kind == CLOSE:
         _answer_close(walk, yes)
-    elif kind in (NODE_DONE, GO_ON):
-        _next_node(walk, kind == GO_ON, yes)
+    elif kind == NODE_DONE:
+        _next_node(walk)
+    elif kind == GO_ON and yes:
+        _ask_group_or_links(walk)
+    elif kind == GO_ON:
+        now.kind = ENDED
     elif kind == FAR_LINK and not yes:
         _end_links(walk)
     else:
@@ -62,18 +66,21 @@ def answer(walk: Walk, yes: bool) -> None:
 
 
 @lean_kernel
-def _next_node(walk: Walk, asked: bool, yes: bool) -> None:
+def _next_node(walk: Walk) -> None:
     now = walk.now[0]
-    if not asked:
-        now.subject = now.node
-        now.node += 1
-        _arrive(walk)
-    if asked and not yes:
-        now.kind = ENDED
-    elif not asked and not (walk.rules.closing and now.open):  # An open node needs another.
+    now.subject = now.node
+    now.node += 1
+    _arrive(walk)
+    if walk.rules.closing and now.open:  # An open node needs another.
+        _ask_group_or_links(walk)
+    else:
         now.kind = GO_ON
-    elif walk.rules.grouped:
-        now.kind = NEW_GROUP
+
+
+@lean_kernel
+def _ask_group_or_links(walk: Walk) -> None:
+    if walk.rules.grouped:
+        walk.now[0].kind = NEW_GROUP
     else:
         _ask_links(walk)
 
