@@ -75,7 +75,12 @@ TOP = {
 
 DATASET = {
     "name": Field(str, "grid", "A [built-in set](data.md#sources), or the name of your data"),
-    "data_path": Field(str, "data/", "A graph6 file, a TU folder, or the folder that holds `name`"),
+    "data_path": Field(str, "data/", "A file, folder or glob, or the folder that holds `name`"),
+    "format": Field(str, None, "Its [format](formats.md); null: by its name and content"),
+    "node_label": Field(str, None, "The attribute or column to learn; `none`; null: the format's"),
+    "edge_label": Field(str, None, "The same for edges"),
+    "graph_label": Field(str, None, "The same for each graph's class"),
+    "directed": Field(bool, None, "Whether edges have a direction; null: as the file says"),
     "num_graphs": Field(
         int,
         None,

@@ -1,7 +1,8 @@
 """The one graph type that travels from readers to models, metrics and pictures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -9,19 +10,56 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csgraph
 
+Label = int | str  # Labels with the same text are the same label.
+
+
+class LabelNames(NamedTuple):
+    """What the user's data calls its labels, so that samples can call them the same."""
+
+    node: str = "label"
+    edge: str = "label"
+    graph: str = "label"
+
+
+DEFAULT_NAMES = LabelNames()
+
+
+class Traits(NamedTuple):
+    """What a graph has besides its structure."""
+
+    node_labels: bool = False
+    edge_labels: bool = False
+    direction: bool = False
+    classes: bool = False
+
+    @classmethod
+    def shared(cls, graphs: Iterable["Graph"]) -> "Traits":
+        """Those that all of the graphs have."""
+        return cls(*map(all, zip(*{graph.traits for graph in graphs}, strict=True)))
+
+    def beyond(self, other: "Traits") -> list[str]:
+        """In words, those that `other` lacks."""
+        pairs = zip(self._fields, self, other, strict=True)
+        return [name.replace("_", " ") for name, ours, theirs in pairs if ours and not theirs]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A simple undirected graph on nodes 0..n-1.
+    """A simple graph on nodes 0..n-1, with optional labels and direction.
 
-    Neighbours keep the order in which they were given, because BFS and DFS follow it.
+    Every edge stands at both its ends, as two halves, so code that wants only the undirected
+    structure can ignore the rest. Neighbours keep the order in which they were given, because BFS
+    and DFS follow it. Arrays of labels hold integers or text.
     """
 
     indptr: np.ndarray  # [nodes + 1] the neighbours of v are indices[indptr[v]:indptr[v + 1]]
     indices: np.ndarray  # [2 * edges]
     node_labels: np.ndarray | None = None  # [nodes]
-    label: int | None = None  # The graph's class
+    label: Label | None = None  # The graph's class
     groups: np.ndarray | None = None  # [nodes] communities, where a node order has found them
+    edge_labels: np.ndarray | None = None  # [2 * edges] halves differ only for opposite arcs
+    arcs: np.ndarray | None = None  # [2 * edges] if directed: whether an arc runs along this half
+    names: LabelNames = DEFAULT_NAMES
 
     def __post_init__(self) -> None:
         for name in ("indptr", "indices"):
@@ -30,7 +68,7 @@ class Graph:
             object.__setattr__(self, name, values)
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return Graph, (self.indptr, self.indices, self.node_labels, self.label, self.groups)
+        return Graph, tuple(getattr(self, field.name) for field in fields(self))
 
     def __repr__(self) -> str:
         return f"Graph({self.num_nodes} nodes, {self.num_edges} edges)"
@@ -41,34 +79,55 @@ class Graph:
         num_nodes: int,
         edges: ArrayLike,
         node_labels: np.ndarray | None = None,
-        label: int | None = None,
+        label: Label | None = None,
+        edge_labels: ArrayLike | None = None,
+        directed: bool = False,
+        names: LabelNames = DEFAULT_NAMES,
     ) -> "Graph":
-        """Neighbours are stored by first appearance. Self-loops and repeats are left out."""
+        """Neighbours are stored by first appearance. Self-loops and repeats are left out.
+
+        `edge_labels` has one for each of `edges`. Opposite arcs are not repeats.
+        """
         pairs = np.asarray(edges, np.int64).reshape(-1, 2)
         if len(pairs) and not 0 <= pairs.min() <= pairs.max() < num_nodes:
             raise ValueError(f"an edge names a node outside 0..{num_nodes - 1}")
-        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-        _, first = np.unique(pairs.min(1) * num_nodes + pairs.max(1), return_index=True)
-        pairs = pairs[np.sort(first)]
-        tails, heads = pairs.reshape(-1), pairs[:, ::-1].reshape(-1)
-        indices = heads[np.argsort(tails, kind="stable")]
-        return cls(_offsets(tails, num_nodes), indices, node_labels, label)
+        rows = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
+        keys = pairs.min(1) * num_nodes + pairs.max(1)
+        rows = np.sort(rows[np.unique(keys[rows], return_index=True)[1]])
+        tails, heads = pairs[rows].reshape(-1), pairs[rows, ::-1].reshape(-1)
+        by_tail = np.argsort(tails, kind="stable")
+        tails, heads, rows, arcs = tails[by_tail], heads[by_tail], rows[by_tail // 2], None
+        if directed:
+            given, firsts = np.unique(pairs @ [num_nodes, 1], return_index=True)
+            at = np.searchsorted(given, tails * num_nodes + heads).clip(max=len(given) - 1)
+            arcs = given[at] == tails * num_nodes + heads
+            rows = np.where(arcs, firsts[at], rows)
+        labels = None if edge_labels is None else np.asarray(edge_labels)[rows]
+        return cls(_offsets(tails, num_nodes), heads, node_labels, label, None, labels, arcs, names)
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph) -> "Graph":
-        """Keeps the node and neighbour order of an undirected graph."""
+        """Keeps the node and neighbour order of an undirected graph, and no attributes."""
         index = {node: i for i, node in enumerate(graph)}
+        if graph.is_directed():
+            arcs = [(index[tail], index[head]) for tail, head in graph.edges()]
+            return cls.from_edges(len(index), arcs, directed=True)
         rows = [[index[other] for other in graph[node] if other != node] for node in graph]
         indptr = np.cumsum([0, *map(len, rows)])
         return cls(indptr, np.array([other for row in rows for other in row]))
 
     def to_networkx(self) -> nx.Graph:
-        graph = nx.empty_graph(self.num_nodes)
-        graph.add_edges_from(self.edges.tolist())
+        """A DiGraph if it is directed. Labels become attributes, under their `names`."""
+        graph = nx.empty_graph(self.num_nodes, nx.DiGraph if self.directed else nx.Graph)
+        graph.add_edges_from(links := list(map(tuple, self.links.tolist())))
         if self.node_labels is not None:
-            nx.set_node_attributes(graph, dict(enumerate(self.node_labels.tolist())), "label")
+            by_node = dict(enumerate(self.node_labels.tolist()))
+            nx.set_node_attributes(graph, by_node, self.names.node)
+        if (labels := self.link_labels) is not None:
+            by_link = dict(zip(links, labels.tolist(), strict=True))
+            nx.set_edge_attributes(graph, by_link, self.names.edge)
         if self.label is not None:
-            graph.graph["label"] = self.label
+            graph.graph[self.names.graph] = self.label
         return graph
 
     def to_sparse(self) -> sparse.csr_matrix:
@@ -98,6 +157,51 @@ class Graph:
         pairs = np.stack([self.tails, self.indices], 1)
         return pairs[pairs[:, 0] < pairs[:, 1]]
 
+    @property
+    def directed(self) -> bool:
+        return self.arcs is not None
+
+    @property
+    def links(self) -> np.ndarray:
+        """[links, 2] the arcs of a directed graph, and otherwise the edges."""
+        return np.stack([self.tails, self.indices], 1)[self._forward]
+
+    @property
+    def link_labels(self) -> np.ndarray | None:
+        return None if self.edge_labels is None else self.edge_labels[self._forward]
+
+    @property
+    def _forward(self) -> np.ndarray:
+        return self.tails < self.indices if self.arcs is None else self.arcs
+
+    @property
+    def twins(self) -> np.ndarray:
+        """[2 * edges] where the other half of each edge stands."""
+        tails, twins = self.tails, np.empty(len(self.indices), np.int64)
+        backward = np.argsort(self.indices * self.num_nodes + tails)
+        twins[np.argsort(tails * self.num_nodes + self.indices)] = backward
+        return twins
+
+    @property
+    def traits(self) -> Traits:
+        parts = self.node_labels, self.edge_labels, self.arcs, self.label
+        return Traits(*(part is not None for part in parts))
+
+    def keeping(self, traits: Traits) -> "Graph":
+        """Without the others. Opposite arcs that become one edge keep the lower node's label."""
+        if not self.traits.beyond(traits):
+            return self
+        labels = self.edge_labels if traits.edge_labels else None
+        if labels is not None and self.directed and not traits.direction:
+            labels = np.where(self.tails < self.indices, labels, labels[self.twins])
+        return replace(
+            self,
+            node_labels=self.node_labels if traits.node_labels else None,
+            label=self.label if traits.classes else None,
+            edge_labels=labels,
+            arcs=self.arcs if traits.direction else None,
+        )
+
     def neighbours(self, node: int) -> np.ndarray:
         return self.indices[self.indptr[node] : self.indptr[node + 1]]
 
@@ -108,11 +212,19 @@ class Graph:
         counts = self.indptr[nodes + 1] - self.indptr[nodes]
         tails = np.repeat(np.arange(len(nodes)), counts)
         shift = self.indptr[nodes] - (np.cumsum(counts) - counts)
-        heads = position[self.indices[np.arange(len(tails)) + shift[tails]]]
-        labels = None if self.node_labels is None else self.node_labels[nodes]
-        groups = None if self.groups is None else self.groups[nodes]
-        indptr = _offsets(tails[heads >= 0], len(nodes))
-        return Graph(indptr, heads[heads >= 0], labels, self.label, groups)
+        halves = np.arange(len(tails)) + shift[tails]
+        heads = position[self.indices[halves]]
+        kept = heads >= 0
+        return Graph(
+            _offsets(tails[kept], len(nodes)),
+            heads[kept],
+            None if self.node_labels is None else self.node_labels[nodes],
+            self.label,
+            None if self.groups is None else self.groups[nodes],
+            None if self.edge_labels is None else self.edge_labels[halves[kept]],
+            None if self.arcs is None else self.arcs[halves[kept]],
+            self.names,
+        )
 
     def without_isolated_nodes(self) -> "Graph":
         return self.subgraph(np.flatnonzero(self.degrees))

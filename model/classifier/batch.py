@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphscribe.utils.batching import Visit, in_passes
-from graphscribe.utils.graph import Graph, disjoint_union
+from graphscribe.utils.graph import Graph, Label, disjoint_union
 
 
 class Example(NamedTuple):
@@ -31,8 +31,8 @@ class GraphBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassCollate:
-    classes: Mapping[int | None, int] | None  # Class to index. None: whole graphs and prefixes
-    node_labels: Mapping[int, int]  # Label to index
+    classes: Mapping[Label | None, int] | None  # Class to index. None: whole graphs and prefixes
+    node_labels: Mapping[Label, int]  # Label to index
     prefixes: int = 1  # Per graph
     passes: int = 1
 

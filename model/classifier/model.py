@@ -14,7 +14,7 @@ from graphscribe.model.classifier.batch import ClassCollate, GraphBatch
 from graphscribe.model.classifier.layers import LAYERS
 from graphscribe.model.layers import Mlp
 from graphscribe.utils.batching import Loss
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, Label
 from graphscribe.utils.kernels.gather import gather_sum
 
 MAX_DEGREE = 64  # Higher degrees share one input.
@@ -28,8 +28,8 @@ class GraphClassifier(Model):
         self,
         config: EasyDict,
         sizes: Sequence[int],
-        classes: Sequence[int] = (0, 1),
-        node_labels: Sequence[int] = (),
+        classes: Sequence[Label] = (0, 1),
+        node_labels: Sequence[Label] = (),
     ) -> None:
         super().__init__(config, sizes)
         model, width = config.model, config.model.hidden_dim
@@ -53,7 +53,7 @@ class GraphClassifier(Model):
             )
         if config.model.task == "complete_graph_label":
             return {"classes": [0, 1], "node_labels": sorted(found)}
-        classes = {int(g.label) for part in parts for g in part if g.label is not None}
+        classes = {g.label for part in parts for g in part if g.label is not None}
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(
                 f"model.task=graph_label needs 2 to {MAX_CLASSES} classes, but "

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphscribe.utils.graph import Graph, lattice
+from graphscribe.utils.graph import Graph, Traits, lattice
 from graphscribe.utils.isomorphism import GraphSet, is_isomorphic
 from tests.helpers import all_graphs, graphs, key
 
@@ -53,3 +53,24 @@ def test_there_are_six_cubic_graphs_on_eight_nodes():
     cubic.append(nx.disjoint_union(nx.complete_graph(4), nx.complete_graph(4)))
     seen = GraphSet()
     assert sum(seen.add(Graph.from_networkx(graph)) for graph in cubic) == 6
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.sampled_from("abc"))),
+    st.booleans(),
+    st.permutations(range(6)),
+)
+def test_labels_and_direction_follow_their_edges(rows, directed, order):
+    expected = nx.empty_graph(6, nx.DiGraph if directed else nx.Graph)
+    for tail, head, label in rows:
+        if tail != head and not expected.has_edge(tail, head):
+            expected.add_edge(tail, head, label=label)
+    pairs, labels = [row[:2] for row in rows], [row[2] for row in rows]
+    graph = Graph.from_edges(6, pairs, edge_labels=labels, directed=directed)
+    assert nx.utils.graphs_equal(graph.to_networkx(), expected)
+    assert np.array_equal(graph.indices[graph.twins], graph.tails)
+    assert np.array_equal(graph.tails[graph.twins], graph.indices)
+    part = nx.relabel_nodes(expected.subgraph(order[:4]), {v: i for i, v in enumerate(order)})
+    assert nx.utils.graphs_equal(graph.subgraph(np.array(order[:4])).to_networkx(), part)
+    plain = graph.keeping(Traits(edge_labels=True))
+    assert np.array_equal(plain.edge_labels, plain.edge_labels[plain.twins])
