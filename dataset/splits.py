@@ -12,11 +12,13 @@ from graphscribe.config.errors import InputError
 from graphscribe.dataset.sources import load_dataset
 from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.reader import read_graphs
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.isomorphism import GraphSet
 from graphscribe.utils.seeding import Stream, stream
 
 log = logging.getLogger(__name__)
+
+STRUCTURE = Traits()
 
 
 class Split(NamedTuple):
@@ -81,15 +83,21 @@ def _read_part(folder: Path, *names: str, needed: bool = True) -> list[Graph]:
     return read_graphs(found[0])
 
 
-def describe_split(split: Split, dataset: EasyDict) -> None:
-    known = GraphSet(split.train)
+def traits_in(graphs: list[Graph]) -> Traits:
+    """Those that any of them has."""
+    return Traits(*map(any, zip(*{graph.traits for graph in graphs}, strict=True)))
+
+
+def describe_split(split: Split, dataset: EasyDict, traits: Traits = STRUCTURE) -> None:
+    """Graphs that differ only in what `traits` lacks count as isomorphic."""
+    known = GraphSet(graph.keeping(traits) for graph in split.train)
     log.info(
         "%s, %s split: %d train, %d dev, %d test graphs; "
         "%d of %d test graphs are isomorphic to a training graph",
         dataset.name,
         dataset.split,
         *map(len, split),
-        sum(graph in known for graph in split.test),
+        sum(graph.keeping(traits) in known for graph in split.test),
         len(split.test),
     )
     if dataset.split == "original":

@@ -11,11 +11,13 @@ from easydict import EasyDict
 from torch import nn
 
 from graphscribe.utils.batching import Loss, Visit
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, Traits
 
 
 class Model(nn.Module, ABC):
     """Built from the config and the sizes of the training graphs, both of which a snapshot has."""
+
+    traits = Traits()  # What it uses of a graph besides the structure
 
     def __init__(self, config: EasyDict, sizes: Sequence[int]) -> None:
         super().__init__()

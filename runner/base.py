@@ -24,7 +24,7 @@ from graphscribe.dataset.loader import (
     make_loader,
     share_of,
 )
-from graphscribe.dataset.splits import Split, describe_split, load_split, save_split
+from graphscribe.dataset.splits import Split, describe_split, load_split, save_split, traits_in
 from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
 from graphscribe.runner import faults, resume
@@ -301,7 +301,12 @@ class Runner:
     def introduce(self) -> None:
         dataset = self.config.dataset
         log.info("run folder: %s", self.folder.path)
-        describe_split(self.split, dataset)
+        describe_split(self.split, dataset, self.model.traits)
+        if unused := traits_in(self.split.train).beyond(self.model.traits):
+            log.warning(
+                "%s has %s, which this %s does not use",
+                *(dataset.name, " and ".join(unused), self.config.model.name),
+            )
         if dataset.is_save_split:
             save_split(self.split, dataset)
         if too_large := len(self.split.dev) - len(self.dev_data):

@@ -47,8 +47,8 @@ class ClassifierRunner(Runner):
             return {}
         config, split = located.config, split_to_test(located)
         model = load_model(located, GraphClassifier, "classify graphs")
-        classes = Counter(graph.label for graph in split.train)
-        commonest = int(np.argmax([classes[label] for label in model.classes]))
+        classes = Counter(str(graph.label) for graph in split.train)
+        commonest = int(np.argmax([classes[name] for name in model.class_names]))
         guess = 1 if model.binary else commonest
         with testing(located, split) as folder:
             parts = {"dev": split.dev, "test": split.test}

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphscribe.utils.batching import Visit, in_passes
-from graphscribe.utils.graph import Graph, Label, disjoint_union
+from graphscribe.utils.graph import Graph, disjoint_union
 
 
 class Example(NamedTuple):
@@ -31,8 +31,8 @@ class GraphBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassCollate:
-    classes: Mapping[Label | None, int] | None  # Class to index. None: whole graphs and prefixes
-    node_labels: Mapping[Label, int]  # Label to index
+    classes: Mapping[str, int] | None  # Text to index. None: whole graphs and prefixes
+    node_labels: Mapping[str, int]  # Text to index
     prefixes: int = 1  # Per graph
     passes: int = 1
 
@@ -46,7 +46,7 @@ class ClassCollate:
         """A graph's prefixes together weigh as much as it does, so accuracy is balanced."""
         whole = visit.orderings[0]
         if self.classes is not None:
-            return [Example(whole, self.classes[whole.label])]
+            return [Example(whole, self.classes[str(whole.label)])]
         examples = [Example(whole, 1)]
         for _ in range(self.prefixes if whole.num_nodes > 1 else 0):
             ordering = visit.orderings[visit.rng.integers(len(visit.orderings))]
@@ -73,4 +73,4 @@ class ClassCollate:
     def _labels(self, graph: Graph) -> np.ndarray:
         if graph.node_labels is None or not self.node_labels:
             return np.zeros(graph.num_nodes, np.int64)
-        return np.array([self.node_labels.get(label, 0) for label in graph.node_labels.tolist()])
+        return np.array([self.node_labels.get(str(x), 0) for x in graph.node_labels.tolist()])

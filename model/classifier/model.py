@@ -1,6 +1,6 @@
 """The classifier as the runner sees it: its classes, its network and its two losses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -14,7 +14,7 @@ from graphscribe.model.classifier.batch import ClassCollate, GraphBatch
 from graphscribe.model.classifier.layers import LAYERS
 from graphscribe.model.layers import Mlp
 from graphscribe.utils.batching import Loss
-from graphscribe.utils.graph import Graph, Label
+from graphscribe.utils.graph import Graph, Label, Traits
 from graphscribe.utils.kernels.gather import gather_sum
 
 MAX_DEGREE = 64  # Higher degrees share one input.
@@ -35,6 +35,8 @@ class GraphClassifier(Model):
         model, width = config.model, config.model.hidden_dim
         self.config, self.classes, self.node_labels = config, list(classes), list(node_labels)
         self.binary = model.task == "complete_graph_label"
+        self.traits = Traits(node_labels=bool(node_labels), classes=not self.binary)
+        self.class_index = {str(label): i for i, label in enumerate(classes)}
         self.degrees = nn.Embedding(MAX_DEGREE + 1, width)
         self.labels = nn.Embedding(len(node_labels) + 1, width, padding_idx=0)
         self.layers = nn.ModuleList(LAYERS[model.layer](model) for _ in range(model.num_layers))
@@ -45,34 +47,36 @@ class GraphClassifier(Model):
     @classmethod
     def survey(cls, config: EasyDict, *parts: Sequence[Graph]) -> dict[str, Any]:
         labelled = [g.node_labels for g in parts[0] if g.node_labels is not None]
-        found = {x for each in labelled if config.model.use_node_labels for x in each.tolist()}
+        found = _distinct(
+            x for each in labelled if config.model.use_node_labels for x in each.tolist()
+        )
         if len(found) > MAX_NODE_LABELS:
             raise InputError(
                 f"{config.dataset.name} has {len(found)} node labels, and the limit is "
                 f"{MAX_NODE_LABELS}; set model.use_node_labels=false"
             )
         if config.model.task == "complete_graph_label":
-            return {"classes": [0, 1], "node_labels": sorted(found)}
-        classes = {g.label for part in parts for g in part if g.label is not None}
+            return {"classes": [0, 1], "node_labels": found}
+        classes = _distinct(g.label for part in parts for g in part if g.label is not None)
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(
                 f"model.task=graph_label needs 2 to {MAX_CLASSES} classes, but "
                 f"{config.dataset.name} has {len(classes)}; a TU folder holds them in "
-                "NAME_graph_labels.txt"
+                "NAME_graph_labels.txt, and dataset.graph_label names them in other formats"
             )
-        return {"classes": sorted(classes), "node_labels": sorted(found)}
+        return {"classes": classes, "node_labels": found}
 
     @property
     def class_names(self) -> list[str]:
         return ["prefix", "complete"] if self.binary else list(map(str, self.classes))
 
     def accepts(self, graph: Graph) -> bool:
-        return self.binary or graph.label in self.classes
+        return self.binary or (graph.label is not None and str(graph.label) in self.class_index)
 
     def collate(self, training: bool) -> ClassCollate:
         return ClassCollate(
-            None if self.binary else {label: i for i, label in enumerate(self.classes)},
-            {label: i for i, label in enumerate(self.node_labels, 1)},
+            None if self.binary else self.class_index,
+            {str(label): i for i, label in enumerate(self.node_labels, 1)},
             1 if training else self.config.model.num_valid_prefixes,
             self.config.dataset.num_fwd_pass,
         )
@@ -108,6 +112,14 @@ class GraphClassifier(Model):
             for name, flags in counted.items()
         }
         return Loss((costs * batch.weights).sum(), weight, stats)
+
+
+def _distinct(labels: Iterable[Label]) -> list[Label]:
+    """In order, as plain values. If any is text then all are, so that 1 and "1" are one label."""
+    found = set(labels)
+    if any(isinstance(label, str) for label in found):
+        return sorted(set(map(str, found)))
+    return sorted(map(int, found))
 
 
 def rank_of_targets(logits: Tensor, targets: Tensor) -> Tensor:

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from graphscribe.config.loader import load_config
+from graphscribe.dataset.splits import Split
+from graphscribe.runner.classifier_runner import ClassifierRunner
 from graphscribe.runner.run_folder import RunFolder
+from graphscribe.utils.graph import Graph
 from tests.helpers import entries
 
 
@@ -36,6 +40,19 @@ def test_classes_are_learned_from_node_labels(command, coloured, device):
     assert (report["acc"], report["top1_error"], report["top5_error"]) == (1, 0, 0)
     assert report["majority_acc"] == confusion[0].sum() / 12
     assert (run.path / "test/confusion.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_labels_and_classes_go_by_their_text(tiny_of, caplog):
+    def edge(label):
+        return Graph.from_edges(2, [(0, 1)], np.array([label] * 2), label, ["-"], directed=True)
+
+    settings = ["model.task=graph_label", "model.dropout=0", "train.max_epoch=8"]
+    split = Split([edge(x) for x in (7, np.str_("é $"), "7", "b")] * 3, [edge(7), edge("b")], [])
+    runner = ClassifierRunner(load_config(tiny_of("classifier"), settings), split=split)
+    labels = torch.load(runner.train().last, weights_only=True)["labels"]
+    assert labels["classes"] == labels["node_labels"] == ["7", "b", "é $"]
+    assert runner.validate()["acc"] == 1
+    assert caplog.text.count("small has edge labels and direction, which this GraphClass") == 1
 
 
 def test_without_the_labels_it_can_only_guess(command, coloured):
