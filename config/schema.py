@@ -14,7 +14,7 @@ from graphscribe.config.period import Period
 
 ORIGINAL_DATA_SETS = ("grid", "lobster", "DD", "FIRSTMM_DB")
 DRAWN_DATA_SETS = ("planar", "sbm", "tree", "community", "community_small", "ego")
-VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected", "sbm")
+VALIDITY_TESTS = ("grid", "lobster", "tree", "planar", "connected", "sbm", "acyclic", "molecule")
 DISTANCES = ("gran", "emd", "rbf", "gin", "classifier", "all")
 DEFAULT_LOSS = "likelihood"  # What `model.loss: null` means for a new run
 MAX_SEED = 2**63 - 1

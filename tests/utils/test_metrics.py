@@ -99,8 +99,8 @@ def test_other_validity_tests():
         {name for name, test in VALIDITY.items() if test(graph)}
         for graph in (lobsters()[0], spider, clique, apart)
     ]
-    trees = {"tree", "planar", "connected"}
-    assert passed == [trees | {"lobster"}, trees, {"connected"}, set()]
+    trees = {"tree", "planar", "connected", "acyclic"}
+    assert passed == [trees | {"lobster"}, trees, {"connected"}, {"acyclic"}]
 
 
 def test_valid_unique_and_novel():

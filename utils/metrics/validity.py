@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
+from scipy.sparse import csgraph
 from scipy.special import chdtrc
 
 from graphscribe.config.errors import InputError
@@ -14,6 +15,7 @@ from graphscribe.config.schema import check_validity
 from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph, lattice
 from graphscribe.utils.isomorphism import is_isomorphic
+from graphscribe.utils.molecules import rdkit, to_mol
 
 
 def is_connected(graph: Graph) -> bool:
@@ -62,6 +64,22 @@ def is_sbm(graph: Graph) -> bool:
     return bool(chdtrc(1, wald).mean() > 0.9)
 
 
+def is_acyclic(graph: Graph) -> bool:
+    """A forest, or if it is directed, one with no directed cycle."""
+    if graph.arcs is None or not graph.num_edges:
+        return graph.num_edges == graph.num_nodes - len(graph.components())
+    arcs = graph.to_sparse()
+    arcs.data *= graph.arcs
+    arcs.eliminate_zeros()
+    return bool(csgraph.connected_components(arcs, connection="strong")[0] == graph.num_nodes)
+
+
+def is_molecule(graph: Graph) -> bool:
+    """One piece, which RDKit sanitises as it is."""
+    mol = to_mol(graph)
+    return mol is not None and len(rdkit().Chem.GetMolFrags(mol)) == 1
+
+
 VALIDITY: dict[str, Callable[[Graph], bool]] = {
     "grid": is_grid,
     "lobster": is_lobster,
@@ -69,6 +87,8 @@ VALIDITY: dict[str, Callable[[Graph], bool]] = {
     "planar": is_planar,
     "connected": is_connected,
     "sbm": is_sbm,
+    "acyclic": is_acyclic,
+    "molecule": is_molecule,
 }
 
 
