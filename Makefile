@@ -11,7 +11,7 @@ run: install  ## Train CONFIG, then sample, score and draw
 	$(BIN)/python run_exp.py -c $(CONFIG) --test $(SET)
 
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

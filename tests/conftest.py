@@ -12,6 +12,7 @@ from graphscribe.runner import cli
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import lattice
+from tests import workers
 from tests.helpers import TINY_MODELS
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -20,9 +21,23 @@ settings.load_profile("quick")
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def pytest_xdist_setupnodes(specs):
+    workers.isolate(specs, ROOT)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return workers.Lanes(config, log)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA GPU")
+
+
+@pytest.fixture(autouse=True)
+def two_threads_for_tests_of_threads(request, monkeypatch):
+    if "threads" in request.node.name:
+        monkeypatch.setenv("OMP_NUM_THREADS", "2")
 
 
 @pytest.fixture(scope="session")
