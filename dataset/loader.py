@@ -17,6 +17,7 @@ from graphscribe.dataset.orders import is_random, ordered, prepared
 from graphscribe.utils.batching import Visit
 from graphscribe.utils.data_parallel import cut_into_chunks
 from graphscribe.utils.graph import Graph
+from graphscribe.utils.packed import PackedGraphs
 from graphscribe.utils.seeding import Stream, stream
 
 Key = tuple[int, int]  # (epoch, index of the graph)
@@ -28,9 +29,12 @@ class GRANData(Dataset[Visit]):
     """Ordered graphs. An item depends on its key alone, never on which worker made it."""
 
     def __init__(self, graphs: Sequence[Graph], node_order: str, seed: int) -> None:
-        self.graphs = [prepared(graph, node_order) for graph in graphs]
-        self.node_order, self.seed = node_order, seed
-        self.fixed = None if is_random(node_order) else [ordered(g, node_order) for g in graphs]
+        self.graphs, self.node_order, self.seed = graphs, node_order, seed
+        self.fixed: list[list[Graph]] | None = None
+        if not isinstance(graphs, PackedGraphs):  # Few enough to keep what no visit changes
+            self.graphs = [prepared(graph, node_order) for graph in graphs]
+            if not is_random(node_order):
+                self.fixed = [ordered(graph, node_order) for graph in graphs]
 
     def __len__(self) -> int:
         return len(self.graphs)
@@ -56,17 +60,19 @@ class Epochs:
     def batches_per_epoch(self) -> int:
         return min(math.ceil(self.size / self.batch_size), self.most_batches or self.size)
 
-    def batches(self, epoch: int) -> Iterator[list[Key]]:
+    def batches(self, epoch: int, skipped: int = 0) -> Iterator[list[Key]]:
         indices = np.arange(self.size)
         if self.shuffle:
             stream(self.seed, Stream.SHUFFLE, epoch).shuffle(indices)
-        for first in range(0, self.size, self.batch_size)[: self.most_batches]:
-            yield [(epoch, int(index)) for index in indices[first : first + self.batch_size]]
+        for first in range(0, self.size, self.batch_size)[skipped : self.most_batches]:
+            yield [(epoch, index) for index in indices[first : first + self.batch_size].tolist()]
 
     def onward(self, epoch: int, batch: int) -> Iterator[list[Key]]:
         """All batches from that position, without end, so that workers never restart."""
-        every = itertools.chain.from_iterable(map(self.batches, itertools.count(epoch)))
-        return itertools.islice(every, batch, None)
+        passed, batch = divmod(batch, self.batches_per_epoch)
+        yield from self.batches(epoch + passed, batch)
+        for later in itertools.count(epoch + passed + 1):
+            yield from self.batches(later)
 
 
 def share_of(keys: list[Key], chunk_sizes: Sequence[int], rank: int, processes: int) -> list[Key]:

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.isomorphism import GraphSet
+from graphscribe.utils.packed import MOST_LISTED, compact, take
 from graphscribe.utils.seeding import Stream, stream
 
 log = logging.getLogger(__name__)
@@ -22,16 +24,18 @@ STRUCTURE = Traits()
 
 
 class Split(NamedTuple):
-    train: list[Graph]
-    dev: list[Graph]
-    test: list[Graph]
+    """A part is a list, unless it has very many graphs."""
+
+    train: Sequence[Graph]
+    dev: Sequence[Graph]
+    test: Sequence[Graph]
 
 
 def load_split(dataset: EasyDict) -> Split:
     if dataset.split == "given":
         return _given(Path(dataset.data_path), dataset.split_seed)
-    graphs = load_dataset(dataset)
-    split = Split(*([graphs[i] for i in part] for part in split_indices(len(graphs), dataset)))
+    graphs = compact(load_dataset(dataset))
+    split = Split(*(take(graphs, part) for part in split_indices(len(graphs), dataset)))
     if not split.train:
         raise InputError(
             f"dataset.split: the {dataset.split} split leaves no training graph out of "
@@ -68,10 +72,10 @@ def _given(folder: Path, seed: int) -> Split:
         return Split(train, dev, test)
     log.info("%s has no val file, so a tenth of its training graphs are held out", folder)
     kept, held_out = _hold_out(len(train), stream(seed, Stream.SPLIT))
-    return Split([train[i] for i in kept], [train[i] for i in held_out], test)
+    return Split(take(train, kept), take(train, held_out), test)
 
 
-def _read_part(folder: Path, *names: str, needed: bool = True) -> list[Graph]:
+def _read_part(folder: Path, *names: str, needed: bool = True) -> Sequence[Graph]:
     if not folder.is_dir():
         raise InputError(f"{folder}: dataset.split=given needs a folder of train, val, test files")
     found = sorted(p for p in folder.iterdir() if p.name.lower().partition(".")[0] in names)
@@ -80,31 +84,34 @@ def _read_part(folder: Path, *names: str, needed: bool = True) -> list[Graph]:
     if len(found) != 1:
         listed = ", ".join(path.name for path in found) or "none"
         raise InputError(f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}")
-    return read_graphs(found[0])
-
-
-def traits_in(graphs: list[Graph]) -> Traits:
-    """Those that any of them has."""
-    return Traits(*map(any, zip(*{graph.traits for graph in graphs}, strict=True)))
+    return compact(read_graphs(found[0]))
 
 
 def describe_split(split: Split, dataset: EasyDict, traits: Traits = STRUCTURE) -> None:
     """Graphs that differ only in what `traits` lacks count as isomorphic."""
-    known = GraphSet(graph.keeping(traits) for graph in split.train)
+    if len(split.train) + len(split.test) > MOST_LISTED:
+        leaks = "too many to check whether test graphs are"
+    else:
+        leaks = f"{_leaked(split, traits)} of {len(split.test)} test graphs are"
     log.info(
-        "%s, %s split: %d train, %d dev, %d test graphs; "
-        "%d of %d test graphs are isomorphic to a training graph",
-        dataset.name,
-        dataset.split,
-        *map(len, split),
-        sum(graph.keeping(traits) in known for graph in split.test),
-        len(split.test),
+        "%s, %s split: %d train, %d dev, %d test graphs; %s isomorphic to a training graph",
+        *(dataset.name, dataset.split, *map(len, split), leaks),
     )
     if dataset.split == "original":
         log.warning(
             "the original split takes its dev graphs from the training set, so dev scores flatter "
             "the model; dataset.split=ordered keeps the same test set and holds dev out"
         )
+
+
+def _leaked(split: Split, traits: Traits) -> int:
+    """Only graphs whose degrees occur on both sides are worth colouring."""
+    parts = split.train, split.test
+    keyed = [[(np.sort(g.degrees).tobytes(), g) for g in part] for part in parts]
+    common = set.intersection(*({key for key, _ in part} for part in keyed))
+    train, test = ([g.keeping(traits) for key, g in part if key in common] for part in keyed)
+    known = GraphSet(train)
+    return sum(graph in known for graph in test)
 
 
 def save_split(split: Split, dataset: EasyDict) -> None:

@@ -12,6 +12,7 @@ from torch import nn
 
 from graphscribe.utils.batching import Loss, Visit
 from graphscribe.utils.graph import Graph, Traits
+from graphscribe.utils.packed import by_outline
 
 
 class Model(nn.Module, ABC):
@@ -42,6 +43,7 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def forward(self, batch: Any) -> Loss: ...
 
+    @by_outline
     def accepts(self, graph: Graph) -> bool:
         """Whether the graph can go into a batch."""
         return True

@@ -13,6 +13,7 @@ from graphscribe.config.schema import NODE_ORDERS
 from graphscribe.model.base import Generator
 from graphscribe.model.plan import Plan
 from graphscribe.utils.graph import Graph
+from graphscribe.utils.packed import by_outline
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ class RowGenerator(Generator):
         self.orders = len(NODE_ORDERS[config.dataset.node_order])
         self.temperature = config.model.temperature
 
+    @by_outline
     def accepts(self, graph: Graph) -> bool:
         return graph.num_nodes <= self.plan.max_nodes
 

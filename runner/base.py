@@ -2,12 +2,13 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from easydict import EasyDict
 
@@ -24,7 +25,7 @@ from graphscribe.dataset.loader import (
     make_loader,
     share_of,
 )
-from graphscribe.dataset.splits import Split, describe_split, load_split, save_split, traits_in
+from graphscribe.dataset.splits import Split, describe_split, load_split, save_split
 from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
 from graphscribe.runner import faults, resume
@@ -44,11 +45,14 @@ from graphscribe.utils.distributed import World
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.meters import Meter, memory, model_size
+from graphscribe.utils.packed import at_most, compact, passing, sizes_of, traits_of
 from graphscribe.utils.profiling import named
-from graphscribe.utils.seeding import seed_step
+from graphscribe.utils.seeding import Stream, seed_step, stream
 from graphscribe.utils.snapshot import Snapshot, load_weights, loadable, save_snapshot
 
 log = logging.getLogger(__name__)
+
+MOST_CHECKED = 2000  # Graphs that a validation measures, and that a model reviews
 
 
 class Timing(NamedTuple):
@@ -85,12 +89,12 @@ class Runner:
         self.settle_config(snapshot)
         config, train = self.config, self.config.train
 
-        self.split = split = split or load_split(config.dataset)
+        self.split = split = Split(*map(compact, split)) if split else load_split(config.dataset)
         self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
         self.fit_to_data(snapshot)
         self.labels = (snapshot or {}).get("labels") or self.survey()
         torch.manual_seed(config.seed)
-        self.model = kind(config, [graph.num_nodes for graph in split.train], **self.labels)
+        self.model = kind(config, sizes_of(split.train), **self.labels)
         if snapshot and self.resumed_from:
             load_weights(self.model, snapshot, self.resumed_from)
         elif train.pretrained:  # DistributedDataParallel hands the weights on to the others.
@@ -106,12 +110,12 @@ class Runner:
         whole_batch, cap = sum(self.chunk_sizes), train.max_steps_per_epoch
         self.epochs = Epochs(len(split.train), whole_batch, train.shuffle, config.seed, cap)
         self.length = Length(train, self.epochs.batches_per_epoch)
-        self.data, self.dev_data = self.dataset(split.train), self.dataset(split.dev)
+        self.data, self.dev_data = self.dataset(split.train), self.dataset(self.checked(split.dev))
         if unfit := len(split.train) - len(self.data):
             raise InputError(
                 f"{config.dataset.name}: the model cannot take {unfit} training graphs"
             )
-        self.test_data = self.dataset(split.test if train.log_test else [])
+        self.test_data = self.dataset(self.checked(split.test) if train.log_test else [])
 
         self.health = faults.Health(self)
         self.active_hooks: list[Hook] = []
@@ -222,8 +226,16 @@ class Runner:
         self.state.note_step(applied, expected=finite and self.optimizer.finding_scale)
         return loss
 
+    def checked(self, graphs: Sequence[Graph]) -> Sequence[Graph]:
+        """Of very many, the same part in every run on this split."""
+        return at_most(
+            MOST_CHECKED, graphs, stream(self.config.dataset.split_seed, Stream.SPLIT, 1)
+        )
+
     def dataset(self, graphs: Iterable[Graph]) -> GRANData:
-        accepted = list(filter(self.model.accepts, graphs))
+        accepted = passing(
+            self.model.accepts, graphs if isinstance(graphs, Sequence) else [*graphs]
+        )
         return GRANData(accepted, self.config.dataset.node_order, self.config.seed)
 
     def loader(self, data: GRANData, batches: Iterable[list[Key]], training: bool) -> Any:
@@ -302,18 +314,25 @@ class Runner:
         dataset = self.config.dataset
         log.info("run folder: %s", self.folder.path)
         describe_split(self.split, dataset, self.model.traits)
-        if unused := traits_in(self.split.train).beyond(self.model.traits):
+        if unused := traits_of(self.split.train, any).beyond(self.model.traits):
             log.warning(
                 "%s has %s, which this %s does not use",
                 *(dataset.name, " and ".join(unused), self.config.model.name),
             )
         if dataset.is_save_split:
             save_split(self.split, dataset)
-        if too_large := len(self.split.dev) - len(self.dev_data):
+        if len(self.split.dev) > MOST_CHECKED:
+            log.info(
+                "validating on %d of the dev graphs, drawn by dataset.split_seed", MOST_CHECKED
+            )
+        if too_large := min(len(self.split.dev), MOST_CHECKED) - len(self.dev_data):
             log.warning("%d dev graphs are over model.max_num_nodes: not validated on", too_large)
         if not self.dev_data:
             log.warning("no dev graphs, so no validation loss, best snapshot or early stopping")
-        self.model.review([g for i in range(len(self.data)) for g in self.data[0, i].orderings])
+        if type(self.model).review is not Model.review:
+            count = len(self.data)
+            spread = np.linspace(0, count - 1, min(count, MOST_CHECKED)).round().astype(int)
+            self.model.review([g for i in spread.tolist() for g in self.data[0, i].orderings])
         log.info(
             "%s: %d parameters on %s%s",
             *(self.config.model.name, self.size["parameters"], self.model.device),

@@ -3,6 +3,7 @@
 import logging
 import re
 import time
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -172,7 +173,7 @@ def _references(split: Split) -> list[Described]:
     return [Described(name, graphs) for name, graphs in parts.items() if graphs]
 
 
-def _draw(folder: Path, samples: list[Graph], train: list[Graph], test: EasyDict) -> None:
+def _draw(folder: Path, samples: list[Graph], train: Sequence[Graph], test: EasyDict) -> None:
     style = Style.from_config(test)
     panels = {"Training graphs": evenly(train, test.num_vis), "Samples": samples[: test.num_vis]}
     draw_sheet(folder / "comparison.png", panels, style)

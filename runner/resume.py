@@ -15,6 +15,7 @@ from graphscribe.config.rules import left_to_data
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.state import TrainState
 from graphscribe.utils.graph import Graph
+from graphscribe.utils.packed import sizes_of
 from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, misfits
 
 log = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ def batches_done(snapshot: Snapshot, batches: int, whole_batch: int) -> int:
 
 
 def warn_of_other_data(snapshot: Snapshot, train: Sequence[Graph]) -> None:
-    if not is_original(snapshot) and snapshot["sizes"] != [graph.num_nodes for graph in train]:
+    if not is_original(snapshot) and snapshot["sizes"] != sizes_of(train):
         log.warning(
             "the data or its split has changed since this model was trained, so it may have seen "
             "graphs that are now dev or test graphs"

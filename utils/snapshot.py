@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -16,11 +17,17 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1  # The original's snapshots have none, and count as version 0.
 _OUR_KEYS = {"config": dict, "sizes": list, "progress": dict, "rng": torch.Tensor}
+MOST_LISTED_SIZES = 20_000  # Any more are saved as a tensor: torch pickles a list item by item.
 
 Snapshot = dict[str, Any]
 
 
 def save_snapshot(path: Path, snapshot: Snapshot) -> None:
+    if len(snapshot.get("sizes", ())) > MOST_LISTED_SIZES:
+        sizes = np.array(snapshot["sizes"], np.int32)
+        snapshot = snapshot | {
+            "sizes": torch.from_numpy(sizes.astype(np.uint8) if sizes.max() < 256 else sizes)
+        }
     buffer = io.BytesIO()  # torch's own writer would turn a full disk into an internal error.
     torch.save({"format_version": FORMAT_VERSION, **snapshot}, buffer)
     with replacing(path) as file:
@@ -56,6 +63,8 @@ def load_snapshot(path: Path) -> Snapshot:
     version = snapshot.setdefault("format_version", 0)
     if version not in range(FORMAT_VERSION + 1):
         raise InputError(f"{path}: snapshot format {version} needs a newer graphscribe")
+    if torch.is_tensor(snapshot.get("sizes")):
+        snapshot["sizes"] = snapshot["sizes"].tolist()
     for key, kind in _OUR_KEYS.items():
         if version and not isinstance(snapshot.get(key), kind):
             raise InputError(f"{path}: the snapshot is damaged: it has no `{key}`")

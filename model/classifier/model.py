@@ -16,6 +16,7 @@ from graphscribe.model.layers import Mlp
 from graphscribe.utils.batching import Loss
 from graphscribe.utils.graph import Graph, Label, Traits
 from graphscribe.utils.kernels.gather import gather_sum
+from graphscribe.utils.packed import by_outline, labels_of
 
 MAX_DEGREE = 64  # Higher degrees share one input.
 MAX_CLASSES = 1000
@@ -46,9 +47,8 @@ class GraphClassifier(Model):
 
     @classmethod
     def survey(cls, config: EasyDict, *parts: Sequence[Graph]) -> dict[str, Any]:
-        labelled = [g.node_labels for g in parts[0] if g.node_labels is not None]
         found = _distinct(
-            x for each in labelled if config.model.use_node_labels for x in each.tolist()
+            labels_of(parts[0], "node_labels") if config.model.use_node_labels else ()
         )
         if len(found) > MAX_NODE_LABELS:
             raise InputError(
@@ -57,7 +57,7 @@ class GraphClassifier(Model):
             )
         if config.model.task == "complete_graph_label":
             return {"classes": [0, 1], "node_labels": found}
-        classes = _distinct(g.label for part in parts for g in part if g.label is not None)
+        classes = _distinct(label for part in parts for label in labels_of(part, "label"))
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(
                 f"model.task=graph_label needs 2 to {MAX_CLASSES} classes, but "
@@ -70,6 +70,7 @@ class GraphClassifier(Model):
     def class_names(self) -> list[str]:
         return ["prefix", "complete"] if self.binary else list(map(str, self.classes))
 
+    @by_outline
     def accepts(self, graph: Graph) -> bool:
         return self.binary or (graph.label is not None and str(graph.label) in self.class_index)
 
