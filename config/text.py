@@ -17,6 +17,11 @@ _MARKS = [
 
 def read_text(path: Path, max_bytes: int) -> str:
     """The file's text with `\\n` line ends. It may be gzipped, and UTF-8, -16, -32 or cp1252."""
+    return as_text(read_bytes(path, max_bytes))
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """Unpacked, if the file is gzipped."""
     data = None
     try:
         with path.open("rb") as file:
@@ -29,6 +34,10 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path}: {(error.strerror or str(error)).lower()}") from None
     if data is None or len(data) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes >> 20} MiB")
+    return data
+
+
+def as_text(data: bytes) -> str:
     text = _decode(data).removesuffix("\x1a")  # DOS tools end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -74,7 +74,7 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, save):
         ("", "holds no graphs"),
         ("A_\n\nBWW\n", "line 3: graph6 for 3 nodes has 2 characters, found 3"),
         ("1 2\n", "line 1: not graph6: found '1'"),
-        (":Fa@x^\n", "line 1: this is sparse6"),
+        ("&DI?AO?\n", "line 1: this is digraph6"),
         ("A~\n", "line 1: not graph6: the last character"),
         ("~~~~~~~~\n", "line 1: graph6 for 68719476735 nodes"),
         ("A_\n?\n", "graph 2 has no nodes"),

@@ -4,37 +4,111 @@ networkx visits every pair of nodes in Python, which takes seconds for one large
 """
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice, pairwise
 from pathlib import Path
+from typing import IO
 
+import networkx as nx
 import numpy as np
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.text import read_text
 from graphscribe.utils.files import replacing
-from graphscribe.utils.formats.limits import MAX_FILE_BYTES
+from graphscribe.utils.formats.limits import MAX_FILE_BYTES, check_nodes
+from graphscribe.utils.formats.records import File, Record, parsing
 from graphscribe.utils.graph import Graph
 
 _OFFSET = 63
+_BATCH = 8192
 _OTHER_FORMATS = {":": "sparse6", ";": "sparse6", "&": "digraph6"}
 
 
 def read_graph6(path: Path) -> list[Graph]:
-    graphs = []
-    for number, line in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
-        line = line.lstrip("\ufeff").strip().removeprefix(">>graph6<<")
-        if line and not line.startswith("#"):
+    return list(_decoded(_lines(read_text(path, MAX_FILE_BYTES)), path))
+
+
+def read(file: File) -> Iterator[Graph | Record]:
+    """nauty's files may mix graph6 and sparse6."""
+    for sparse, lines in groupby(_lines(file.text), lambda line: line[1][0] == ":"):
+        if sparse:
+            yield from (_sparse6(line, f"{file}, line {number}") for number, line in lines)
+        else:
+            yield from _decoded(lines, file.path)
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.lstrip("\ufeff").strip().removeprefix(">>graph6<<").removeprefix(">>sparse6<<")
+        if line and line[0] != "#":
+            yield number, line
+
+
+def _decoded(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Graph]:
+    while batch := list(islice(lines, _BATCH)):
+        alike = defaultdict(list)
+        for number, line in batch:
+            alike[line[0], len(line)].append((number, line))
+        done: dict[int, Graph] = {}
+        for group in alike.values():
+            numbers, texts = zip(*group, strict=True)
+            done.update(zip(numbers, _decode_small(texts), strict=False))
+        for number, line in batch:
             try:
-                graphs.append(decode(line))
+                yield done.get(number) or decode(line)
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
-    return graphs
+
+
+def _decode_small(lines: Sequence[str]) -> list[Graph]:
+    """Lines of one length and size, all at once. Nothing, if any of them needs `decode`."""
+    n = ord(lines[0][0]) - _OFFSET
+    pairs, text = n * (n - 1) // 2, "".join(lines)
+    if not (1 < n < 63 and len(lines[0]) == 1 + (pairs + 5) // 6 and text.isascii()):
+        return []
+    digits = np.frombuffer(text.encode(), np.uint8).reshape(len(lines), -1, 1)[:, 1:] - _OFFSET
+    bits = np.unpackbits(digits, axis=2)[:, :, 2:].reshape(len(lines), -1).view(bool)
+    if digits.max() > 63 or bits[:, pairs:].any():
+        return []
+    later, earlier = np.tril_indices(n, -1)
+    position = np.zeros((n, n), np.int64)
+    position[later, earlier] = position[earlier, later] = np.arange(pairs)
+    matrices = bits.take(position, axis=1) & ~np.eye(n, dtype=bool)
+    indptr = np.zeros((len(lines), n + 1), np.int64)
+    np.cumsum(matrices.sum(2), axis=1, out=indptr[:, 1:])
+    indices, ends = np.flatnonzero(matrices) % n, [0, *indptr[:, -1].cumsum().tolist()]
+    return [Graph(row, indices[a:b]) for row, (a, b) in zip(indptr, pairwise(ends), strict=True)]
+
+
+def _sparse6(line: str, source: str) -> Record:
+    if stray := re.search(r"[^?-~]", line[1:]):
+        raise InputError(f"{source}: not sparse6: found {stray[0]!r} in column {stray.end() + 1}")
+    n = check_nodes(_size(line[1:])[0], source)
+    with parsing(source, "sparse6"):
+        graph = nx.from_sparse6_bytes(line.encode())
+    return Record(source, range(n), list(graph.edges()))
+
+
+def _size(line: str) -> tuple[int, int]:
+    """The number of nodes, and of the characters that state it."""
+    first, last = (2, 8) if line[:2] == "~~" else (1, 4) if line[:1] == "~" else (0, 1)
+    n = 0
+    for character in line[first:last]:
+        n = n * 64 + ord(character) - _OFFSET
+    return n, last
+
+
+def write(file: IO[bytes], graphs: Iterable[Graph], notes: list[str]) -> None:
+    for graph in graphs:
+        if graph.num_nodes**2 // 12 > MAX_FILE_BYTES:
+            raise InputError(f"{graph.num_nodes:,} nodes are too many for graph6; write .jsonl")
+        file.write(encode(graph) + b"\n")
 
 
 def write_graph6(path: Path, graphs: Iterable[Graph]) -> None:
     with replacing(path) as file:
-        for graph in graphs:
-            file.write(encode(graph) + b"\n")
+        file.writelines(encode(graph) + b"\n" for graph in graphs)
 
 
 def decode(line: str) -> Graph:
@@ -43,10 +117,7 @@ def decode(line: str) -> Graph:
     if stray := re.search(r"[^?-~]", line):
         raise ValueError(f"not graph6: found {stray[0]!r} in column {stray.start() + 1}")
     digits = np.frombuffer(line.encode(), np.uint8) - _OFFSET
-    first, last = (2, 8) if line[:2] == "~~" else (1, 4) if line[0] == "~" else (0, 1)
-    n = 0
-    for digit in digits[first:last].tolist():
-        n = n * 64 + digit
+    n, last = _size(line)
     pairs = n * (n - 1) // 2
     if len(line) != (expected := last + (pairs + 5) // 6):
         raise ValueError(f"graph6 for {n} nodes has {expected} characters, found {len(line)}")

@@ -2,16 +2,21 @@
 
 import contextlib
 import io
+import json
 import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.text import read_text
+from graphscribe.utils.formats.attributes import build, log_notes
 from graphscribe.utils.formats.limits import MAX_FILE_BYTES
+from graphscribe.utils.formats.options import NO_LABEL, NO_OPTIONS, ReadOptions
+from graphscribe.utils.formats.records import KINDS, File, Findings, Record, marks, parsing
 from graphscribe.utils.graph import Graph
 
 log = logging.getLogger(__name__)
@@ -23,14 +28,26 @@ def is_tu_folder(folder: Path) -> bool:
     return folder.is_dir() and bool(_files(folder, "A"))
 
 
-def read_tu(folder: Path, drop_isolated_nodes: bool = False) -> list[Graph]:
-    """All graphs of the folder, with node labels and classes where it has them.
+def read_tu(
+    folder: Path, drop_isolated_nodes: bool = False, options: ReadOptions = NO_OPTIONS
+) -> list[Graph]:
+    """All graphs of the folder, with labels and classes where it has them.
 
     A node whose only edge is a self-loop does not count as isolated, as in the original.
     """
+    file = File(folder, options, Findings())
+    graphs = build(read(file, drop_isolated_nodes), options, file.findings, str(folder))
+    log_notes(file.findings, folder)
+    return graphs
+
+
+def read(file: File, drop_isolated_nodes: bool = False) -> Iterator[Record]:
+    if not (folder := file.path).is_dir():
+        raise InputError(f"{folder}: a TU data set is a folder; name that")
+    legend = _legend(folder)
     edge_file, owner_file = _required(folder, "A"), _required(folder, "graph_indicator")
     edges, owners = _read_table(edge_file, 2) - 1, _read_table(owner_file, 1)[:, 0]
-    if len(owners) and not len(edges):
+    if len(owners) and not len(edges) and not legend:
         raise InputError(f"{edge_file}: holds no edges")
     ids, owners = np.unique(owners, return_inverse=True)
     if (bad := np.flatnonzero(((edges < 0) | (edges >= len(owners))).any(1))).size:
@@ -43,26 +60,49 @@ def read_tu(folder: Path, drop_isolated_nodes: bool = False) -> list[Graph]:
             f"{edge_file}, line {_line_of(edge_file, bad[0])}: this edge joins two graphs "
             f"of {owner_file.name}"
         )
-    if loops := int((edges[:, 0] == edges[:, 1]).sum()):
-        log.info("%s: left out %d self-loops", edge_file, loops)
-    node_labels = _labels(folder, "node_labels", len(owners))
-    classes = _labels(folder, "graph_labels", len(ids))
+    counts = {"node": len(owners), "edge": len(edges), "graph": len(ids)}
+    labels = {kind: _column(file, kind, count, legend) for kind, count in counts.items()}
+    described = marks(**{kind: name for kind in KINDS for name in labels[kind]})
+    for kind in KINDS:
+        for path in _files(folder, f"{kind}_attributes"):
+            file.findings.note(f"left out {path.name}, whose numbers are not categories")
 
     kept = np.unique(edges) if drop_isolated_nodes else np.arange(len(owners))
     position = np.zeros(len(owners), np.int64)
-    graphs = []
-    for i, (nodes, links) in enumerate(
-        zip(
-            _group(kept, owners[kept], len(ids)),
-            _group(edges, owners[edges[:, 0]], len(ids)),
-            strict=False,
-        )
-    ):
+    members = _group(kept, owners[kept], len(ids))
+    links = _group(np.arange(len(edges)), owners[edges[:, 0]], len(ids))
+    for i, (nodes, rows) in enumerate(zip(members, links, strict=True)):
         position[nodes] = np.arange(len(nodes))
-        labels = None if node_labels is None else node_labels[nodes]
-        label = None if classes is None else int(classes[i])
-        graphs.append(Graph.from_edges(len(nodes), position[links], labels, label))
-    return graphs
+        yield Record(
+            f"{folder}, graph {i + 1}",
+            (nodes + 1).tolist(),
+            position[edges[rows]],
+            legend.get("directed") is True,
+            {name: column[nodes] for name, column in labels["node"].items()},
+            {name: column[rows] for name, column in labels["edge"].items()},
+            {name: column[i] for name, column in labels["graph"].items()} | described,
+            mirrored=True,
+        )
+
+
+def _legend(folder: Path) -> dict[str, Any]:
+    """What our writer adds to the format: direction, and the names and texts of the labels."""
+    for path in _files(folder, "legend"):
+        with parsing(path, "JSON"):
+            return dict(json.loads(read_text(path, MAX_FILE_BYTES)))
+    return {}
+
+
+def _column(file: File, kind: str, count: int, legend: dict[str, Any]) -> dict[str, np.ndarray]:
+    if getattr(file.options, f"{kind}_label") == NO_LABEL:
+        return {}
+    if (labels := _labels(file.path, f"{kind}_labels", count)) is None:
+        return {}
+    with parsing(file, f"TU legend for its {kind} labels"):
+        entry = legend.get(kind, {})
+        if texts := entry.get("texts"):
+            labels = np.array(list(map(str, texts)), object)[labels]
+        return {str(entry.get("name", "label")): labels}
 
 
 def _group(items: np.ndarray, keys: np.ndarray, count: int) -> list[np.ndarray]:
@@ -71,7 +111,8 @@ def _group(items: np.ndarray, keys: np.ndarray, count: int) -> list[np.ndarray]:
 
 
 def _files(folder: Path, part: str) -> list[Path]:
-    pattern = re.compile(rf"[^.].*_{part}\.txt(\.gz)?", re.IGNORECASE)
+    suffix = "json" if part == "legend" else "txt"
+    pattern = re.compile(rf"[^.].*_{part}\.{suffix}(\.gz)?", re.IGNORECASE)
     found = sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
     return [path for path in found if path.with_suffix("") not in found]  # Unpacked beside its .gz
 
@@ -93,9 +134,13 @@ def _labels(folder: Path, part: str, count: int) -> np.ndarray | None:
     except InputError as error:  # Some data sets have several labels per node.
         log.warning("%s; going on without these labels", error)
         return None
-    if len(labels) != count:
-        raise InputError(f"{path}: expected {count} labels, found {len(labels)}")
-    return labels
+    if len(labels) == count:
+        return labels
+    message = f"{path}: expected {count} labels, found {len(labels)}"
+    if part != "edge_labels":
+        raise InputError(message)
+    log.warning("%s; going on without these labels", message)
+    return None
 
 
 def _read_table(path: Path, columns: int) -> np.ndarray:
