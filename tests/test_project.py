@@ -42,7 +42,7 @@ def test_every_package_is_listed():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {path.parent for top in MAY_IMPORT for path in (ROOT / top).rglob("*.py")}
     found = {".".join(["graphscribe", *path.relative_to(ROOT).parts]) for path in folders}
-    assert set(listed) == found | {"graphscribe"}
+    assert set(listed) == found | {"graphscribe", "graphscribe.api"}
 
 
 def test_the_schema_and_the_registries_agree():

@@ -1,0 +1,1 @@
+"""The Python API over networkx graphs. `graphscribe` itself exports its names."""
