@@ -14,6 +14,7 @@ from graphscribe.config import schema
 from graphscribe.config.reference import reference
 from graphscribe.model.registry import MODELS
 from graphscribe.runner.registry import RUNNERS
+from tests.surface import surface
 
 ROOT = Path(__file__).resolve().parent.parent
 MAY_IMPORT = {
@@ -48,6 +49,12 @@ def test_every_package_is_listed():
 def test_the_schema_and_the_registries_agree():
     assert set(MODELS) == set(schema.MODELS)
     assert set(RUNNERS) == set(schema.TOP["runner"].choices)
+
+
+def test_no_public_name_argument_flag_or_key_has_gone():
+    promised, present = (ROOT / "tests/fixtures/surface.txt").read_text().splitlines(), surface()
+    assert len(promised) > 500
+    assert [line for line in promised if line not in present] == []
 
 
 def test_help_needs_neither_symlinks_nor_any_dependency(tmp_path):

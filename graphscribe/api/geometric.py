@@ -20,6 +20,10 @@ def is_data(value: object) -> bool:
     return not callable(getattr(value, "len", None)) and hasattr(value, "edge_index")
 
 
+def unbatched(value: Any) -> list[Any]:
+    return value.to_data_list() if hasattr(value, "to_data_list") else [value]
+
+
 def data_to_networkx(
     items: Sequence[Any], options: ReadOptions, source: str, usual: Mapping[str, str]
 ) -> list[nx.Graph]:
@@ -88,4 +92,6 @@ def _array(values: Any) -> np.ndarray:
     """`tolist` works for a tensor of any type, on any device, with or without a gradient."""
     if not hasattr(values, "detach"):
         return np.asarray(values)
-    return np.array(values.tolist(), None if values.numel() else int).reshape(values.shape)
+    return np.array(values.to_dense().tolist(), None if values.numel() else int).reshape(
+        values.shape
+    )

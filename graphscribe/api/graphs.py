@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 
-from graphscribe.api.geometric import data_to_networkx, is_data
+from graphscribe.api.geometric import data_to_networkx, is_data, unbatched
 from graphscribe.config.errors import InputError
 from graphscribe.utils.formats.attributes import graphs_from_networkx
 from graphscribe.utils.formats.options import ReadOptions
@@ -60,15 +60,13 @@ def _as_networkx(
 ) -> list[nx.Graph]:
     if isinstance(graphs, str | os.PathLike):
         raise InputError(f"{source}: expected graphs, not a path; graphscribe.read(path) reads one")
-    if callable(getattr(graphs, "to_data_list", None)):
-        graphs = graphs.to_data_list()  # type: ignore[union-attr]
-    elif isinstance(graphs, nx.Graph) or is_data(graphs):
+    if isinstance(graphs, nx.Graph) or is_data(graphs):
         graphs = [graphs]
     try:
         found = iter(graphs)
-    except TypeError:
+    except (TypeError, NotImplementedError):
         raise _not_a_graph(source, graphs) from None
-    items = list(found)
+    items = [each for item in found for each in unbatched(item)]
     if not items:
         raise InputError(f"{source}: holds no graphs")
     if all(map(is_data, items)):

@@ -99,7 +99,7 @@ def test_a_geometric_data_set_or_batch_is_many_graphs():
         edge_index, len = items[0].edge_index, list.__len__
 
     batch = SimpleNamespace(edge_index=items[0].edge_index, to_data_list=lambda: items)
-    for many in InMemory(items), batch:
+    for many in InMemory(items), batch, iter([batch]):
         assert [list(graph.edges) for graph in through(many)] == [[(0, 1), (1, 0)], [(0, 2)]]
 
 

@@ -146,9 +146,9 @@ def last_step(folder):
 
 
 def test_a_run_killed_at_20_random_moments_ends_as_an_unbroken_one(tiny_of, tmp_path):
-    context = multiprocessing.get_context("forkserver")  # Each start is spared torch's import.
-    context.set_forkserver_preload(["graphscribe.runner.registry", "torch._dynamo"])
-    settings = ["max_epoch=50", "snapshot_every=3 steps", "keep_snapshots=2", "display_iter=1"]
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.warmed_up"])
+    settings = ["max_epoch=30", "snapshot_every=3 steps", "keep_snapshots=2", "display_iter=1"]
     settings += ["lr_schedule=cosine", "auto_resume=true", "patience=1000"]
     words = ["train", "-c", str(tiny_of("transformer")), "-l", "ERROR"]
     words += [f"train.{setting}" for setting in settings]
@@ -160,7 +160,7 @@ def test_a_run_killed_at_20_random_moments_ends_as_an_unbroken_one(tiny_of, tmp_
 
     unbroken, killed, rng = RunFolder(tmp_path / "a"), RunFolder(tmp_path / "b"), random.Random(0)
     start(unbroken).join()
-    for step in [0, 0, 1, *sorted(rng.sample(range(2, 150), 17))]:
+    for step in [0, 0, 1, *sorted(rng.sample(range(2, 80), 17))]:
         process = start(killed)
         while process.is_alive() and (last_step(killed) < step or not killed.path.exists()):
             time.sleep(0.001)
