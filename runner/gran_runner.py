@@ -18,14 +18,13 @@ from graphscribe.runner.trained import Located, load_generator, sample, split_to
 from graphscribe.utils.batching import Loss
 from graphscribe.utils.distributed import World
 from graphscribe.utils.drawing.sheets import Style, draw_sheet, evenly
-from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.baseline import erdos_renyi
 from graphscribe.utils.metrics.descriptors import Described
 from graphscribe.utils.metrics.figures import SHARES
 from graphscribe.utils.metrics.report import Options, Report, as_table, compare
 from graphscribe.utils.metrics.validity import VALIDITY, Validity
-from graphscribe.utils.reports.files import write_report
+from graphscribe.utils.reports.files import write_report, write_samples
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original
 
@@ -96,7 +95,7 @@ class GranRunner(Runner):
         if not World().first:
             return {}
         with testing(located, split) as folder:
-            write_graph6(folder / "samples.g6", samples)
+            write_samples(folder, samples)
             drawn, references = Described("samples", samples), _references(split)
             options = Options(test.distances, count=test.count, seed=config.seed)
             report = {
@@ -120,11 +119,16 @@ class GranRunner(Runner):
     @staticmethod
     def headline(report: Report) -> dict[str, float]:
         shares = {name: report[name] for name in SHARES}
-        return shares | {
-            f"{part} {name} MMD": value
-            for part, scores in report["references"].items()
-            for name, value in scores["mmd"].items()
-        }
+        labels = {f"{name} TV": value for name, value in report.get("labels", {}).items()}
+        return (
+            shares
+            | labels
+            | {
+                f"{part} {name} MMD": value
+                for part, scores in report["references"].items()
+                for name, value in scores["mmd"].items()
+            }
+        )
 
     @staticmethod
     def describe(report: Report) -> str:

@@ -69,12 +69,9 @@ def test_golden_mmds_and_lobster_verdicts(shared):
         assert list(map(is_lobster, read_graph6(folder / name))) == verdicts
 
 
-def test_a_graph_that_cannot_be_scored_is_an_error(monkeypatch):
+def test_a_graph_that_cannot_be_scored_is_an_error():
     with pytest.raises(InputError, match="mine: graph 2 cannot be scored: it has no nodes"):
         descriptors.describe([lattice(2, 2), Graph.from_edges(0, [])], "mine")
-    monkeypatch.setattr(descriptors, "MAX_COMPONENT_NODES", 5)
-    with pytest.raises(InputError, match=r"graph 1 cannot be scored: .* 6 nodes"):
-        descriptors.describe([lattice(2, 3)], "mine")
 
 
 def test_grids_among_all_graphs_of_up_to_seven_nodes():

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from graphscribe.utils.drawing.sheets import BLUE, ORANGE
-from graphscribe.utils.metrics.descriptors import Described, stack
+from graphscribe.utils.metrics.descriptors import Described, spectrum_is_estimated, stack
 
 PALETTE = (ORANGE, BLUE, "#00876c", "#a3478f", "#222222", "#56b4e9", "#b8a100")
 BINS = 25
@@ -35,11 +35,12 @@ def plot_distributions(sets: Sequence[Described], colours: Sequence[str]) -> Fig
         bounds = np.arange(low - step, high + 2 * step + 1, step) - 0.5
         shares = [np.histogram(each, bounds)[0] / len(each) for each in counts]
         overlay(axes, shares, bounds, f"{name} in a graph", "graphs")
+    about = "estimated " * any(spectrum_is_estimated(g) for each in sets for g in each.graphs)
     degrees = means("degree")
     overlay(degree, list(degrees), np.arange(degrees.shape[1] + 1) - 0.5, "degree", "nodes")
     for axes, name, top, x, y in (
         (clustering, "clustering", 1, "clustering coefficient", "nodes"),
-        (spectral, "spectral", 2, "eigenvalue of the normalised Laplacian", "eigenvalues"),
+        (spectral, "spectral", 2, f"{about}eigenvalue of the normalised Laplacian", "eigenvalues"),
     ):
         merged = means(name).reshape(len(sets), -1, 4).sum(2)
         overlay(axes, list(merged), np.linspace(0, top, merged.shape[1] + 1), x, y)

@@ -12,23 +12,41 @@ from graphscribe.utils.kernels.jit import vector_kernel
 Array = np.ndarray
 
 MAX_DISTANCES = 5_000_000  # All pairs up to 2,236 nodes; beyond, those to some pivot nodes
+MAX_SPRING_NODES = 12_000  # Springs take time n², so a larger component is placed by stress.
 START_PIVOTS = 100  # Enough for the starting positions
 ITERATIONS = 60
 
 
 def layout(graph: Graph, method: str = "stress") -> Array:
     """[nodes, 2]. The same graph always gets the same positions."""
-    place = {"stress": _stress, "spring": _spring}[method]
-    groups = graph.components()
-    shapes = []
-    for nodes in groups:
-        component = graph.subgraph(nodes)
-        lone = len(nodes) == 1
-        shapes.append(np.zeros((1, 2)) if lone else _upright(place(component), component))
-    positions = np.zeros((graph.num_nodes, 2))
-    for nodes, shape in zip(groups, _pack(shapes), strict=True):
-        positions[nodes] = shape
+    groups, positions = graph.components(), np.zeros((graph.num_nodes, 2))
+    if not groups:
+        return positions
+    order, shapes, first = np.concatenate(groups), [], 0
+    grouped, known = graph.subgraph(order), dict[bytes, Array]()
+    for size in map(len, groups):  # A large graph may have thousands of equal small components.
+        indptr = grouped.indptr[first : first + size + 1]
+        part = Graph(indptr - indptr[0], grouped.indices[indptr[0] : indptr[-1]] - first)
+        if (name := part.indptr.tobytes() + part.indices.tobytes()) not in known:
+            known[name] = _shape(part, method)
+        shapes.append(known[name])
+        first += size
+    positions[order] = np.concatenate(_pack(shapes))
     return positions
+
+
+def is_estimated(graph: Graph, method: str) -> bool:
+    """Whether some component is placed by its distances to pivots alone."""
+    exact = MAX_SPRING_NODES if method == "spring" else math.isqrt(MAX_DISTANCES)
+    return graph.num_nodes > exact and len(graph.components()[0]) > exact
+
+
+def _shape(component: Graph, method: str) -> Array:
+    if component.num_nodes == 1:
+        return np.zeros((1, 2))
+    place = {"stress": _stress, "spring": _spring}[method]
+    place = place if component.num_nodes <= MAX_SPRING_NODES else _stress
+    return _upright(place(component), component)
 
 
 def _spring(component: Graph) -> Array:

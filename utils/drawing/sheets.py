@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from easydict import EasyDict
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from graphscribe.utils.drawing.layout import layout
+from graphscribe.utils.drawing.key import Key, shortened
+from graphscribe.utils.drawing.layout import is_estimated, layout
+from graphscribe.utils.drawing.picture import GREY, draw_formula, draw_graph, formula_of
 from graphscribe.utils.files import replacing
 from graphscribe.utils.graph import Graph
+from graphscribe.utils.molecules import Mol
 
-BLUE, ORANGE, GREY = "#0b62a4", "#c8500a", "#555555"  # Distinct to colour-blind readers too
+BLUE, ORANGE = "#0b62a4", "#c8500a"  # Distinct to colour-blind readers too
 CELL, HEADING, GUTTER = 1.9, 0.4, 0.3  # inches
 MAX_PIXELS = 8000  # on the longer side
 
@@ -24,6 +26,7 @@ class Style(NamedTuple):
     columns: int = 4
     layout: str = "stress"
     hide_isolated: bool = False
+    cell: float = CELL  # The side of each graph's picture
 
     @classmethod
     def from_config(cls, test: EasyDict) -> "Style":
@@ -34,15 +37,25 @@ def draw_sheet(
     path: Path, panels: Mapping[str, Sequence[Graph]], style: Style, real: int = 0
 ) -> None:
     """Titled panels side by side. All is orange but the last panel after its first `real`."""
-    most = max(map(len, panels.values()))
+    save_figure(sheet(panels, style, real), path)
+
+
+def sheet(
+    panels: Mapping[str, Sequence[Graph]], style: Style, real: int = 0, key: Key | None = None
+) -> Figure:
+    """Sheets that share a `key` give each label the same look."""
+    formulas = [list(map(formula_of, graphs)) for graphs in panels.values()]
+    key = key or key_for([graph for graphs in panels.values() for graph in graphs])
+    most, cell = max(map(len, panels.values())), style.cell
     columns = min(style.columns, most)
-    panel_width = columns * CELL + GUTTER
-    width, height = len(panels) * panel_width - GUTTER, math.ceil(most / columns) * CELL + HEADING
+    panel_width = columns * cell + GUTTER
+    width = len(panels) * panel_width - GUTTER
+    height = math.ceil(most / columns) * cell + HEADING + key.height(width)
     figure = Figure((width, height))
     for index, (title, graphs) in enumerate(panels.items()):
         left = index * panel_width
         figure.text(
-            (left + columns * CELL / 2) / width,
+            (left + columns * cell / 2) / width,
             1 - HEADING / 2 / height,
             title,
             parse_math=False,
@@ -53,10 +66,20 @@ def draw_sheet(
         for place, graph in enumerate(graphs):
             colour = BLUE if index == len(panels) - 1 and place >= real else ORANGE
             row, column = divmod(place, columns)
-            x, y = left + column * CELL, height - HEADING - (row + 1) * CELL
-            box = (x + 0.06, y + 0.25, CELL - 0.12, CELL - 0.29) / np.tile([width, height], 2)
-            _draw_graph(figure.add_axes(tuple(box)), graph, colour, style)
-    save_figure(figure, path)
+            x, y = left + column * cell, height - HEADING - (row + 1) * cell
+            below = 0.25 + 0.06 * (cell - CELL) / CELL
+            box = (x + 0.06, y + below, cell - 0.12, cell - 0.04 - below) / np.tile(
+                [width, height], 2
+            )
+            axes = figure.add_axes(tuple(box))
+            _draw_cell(axes, graph, formulas[index][place], colour, style, key)
+    key.draw(figure)
+    return figure
+
+
+def key_for(graphs: Sequence[Graph]) -> Key:
+    """A molecule's formula needs none."""
+    return Key([graph for graph in graphs if formula_of(graph) is None])
 
 
 def evenly(graphs: Sequence[Graph], count: int) -> list[Graph]:
@@ -70,23 +93,38 @@ def save_figure(figure: Figure, path: Path) -> None:
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=dpi, facecolor="white")
 
 
-def _draw_graph(axes: Axes, graph: Graph, colour: str, style: Style) -> None:
+def _caption(graph: Graph, shown: Graph, formula: Mol | None, style: Style) -> str:
+    notes = (
+        [] if graph.label is None else [f"{shortened(graph.names.graph)} {shortened(graph.label)}"]
+    )
+    if formula is not None:
+        pieces = len(graph.components())
+        notes += [f"{pieces} pieces"] * (pieces > 1)
+        return ", ".join([f"{graph.num_nodes} atoms, {graph.num_edges} bonds", *notes])
     caption = f"{graph.num_nodes} nodes, {graph.num_edges} edges"
-    shown = graph.without_isolated_nodes() if style.hide_isolated else graph
     if hidden := graph.num_nodes - shown.num_nodes:
         caption += f" ({hidden} not drawn)"
+    notes += ["estimated layout"] * is_estimated(graph, style.layout)
+    return "\n".join([caption, ", ".join(notes)]).strip()
+
+
+def _draw_cell(
+    axes: Axes, graph: Graph, formula: Mol | None, colour: str, style: Style, key: Key
+) -> None:
+    shown = graph.without_isolated_nodes() if style.hide_isolated else graph
     axes.set_axis_off()
-    axes.text(0.5, -0.02, caption, transform=axes.transAxes, ha="center", va="top", size=7, c=GREY)
-    if not shown.num_nodes:
-        return
-    positions = layout(shown, style.layout)
-    positions -= (positions.min(0) + positions.max(0)) / 2
-    reach = max(np.abs(positions).max(), 1.5) * 1.06
-    unit = 72 * CELL / (2 * reach)  # points per edge
-    diameter = np.clip(min(0.3 * unit, 45 / math.sqrt(shown.num_nodes)), 0.6, 5)
-    stroke = float(np.clip(0.25 * diameter, 0.2, 0.8))
-    segments = list(positions[shown.edges])
-    axes.add_collection(LineCollection(segments, colors=GREY, linewidths=stroke, zorder=1))
-    dots = np.where(shown.degrees, diameter, max(diameter, 1.5))  # A lone node must still show.
-    axes.scatter(positions[:, 0], positions[:, 1], dots**2, colour, linewidths=0, zorder=2)
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    axes.text(
+        0.5,
+        -0.02,
+        _caption(graph, shown, formula, style),
+        transform=axes.transAxes,
+        parse_math=False,
+        ha="center",
+        va="top",
+        size=7,
+        c=GREY if graph.node_labels is None else colour,  # The nodes' colours are taken.
+    )
+    if formula is not None:
+        draw_formula(axes, formula)
+    elif shown.num_nodes:
+        draw_graph(axes, shown, layout(shown, style.layout), style.cell, colour, key)

@@ -1,10 +1,11 @@
-"""The Erdős-Rényi baseline: what size and density alone achieve."""
+"""Random baselines: what size and density alone achieve, or degrees alone."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, Traits
+from graphscribe.utils.metrics.labels import joined
 
 
 def erdos_renyi(train: Sequence[Graph], count: int, rng: np.random.Generator) -> list[Graph]:
@@ -18,3 +19,37 @@ def erdos_renyi(train: Sequence[Graph], count: int, rng: np.random.Generator) ->
         later = np.searchsorted(firsts, chosen, side="right") - 1
         samples.append(Graph.from_edges(n, np.stack([later, chosen - firsts[later]], 1)))
     return samples
+
+
+def with_random_traits(
+    graphs: Sequence[Graph], real: Sequence[Graph], traits: Traits, rng: np.random.Generator
+) -> list[Graph]:
+    """Labels and classes are drawn independently from the real ones, and each edge's direction."""
+    if not any(traits):
+        return list(graphs)
+    nodes = joined([graph.node_labels for graph in real])
+    links = joined([graph.link_labels for graph in real])
+    found = []
+    for graph in graphs:
+        edges = rng.permuted(graph.edges, axis=1)
+        node_labels = rng.choice(nodes, graph.num_nodes) if traits.node_labels else None
+        edge_labels = rng.choice(links, len(edges)) if traits.edge_labels else None
+        like = real[int(rng.integers(len(real)))]
+        label = like.label if traits.classes else None
+        found.append(
+            Graph.from_edges(
+                graph.num_nodes,
+                edges,
+                node_labels,
+                label,
+                edge_labels,
+                traits.direction,
+                like.names,
+            )
+        )
+    return found
+
+
+def configuration_model(graph: Graph, rng: np.random.Generator) -> Graph:
+    """The ends of its edges, paired at random. Self-loops and repeats are erased."""
+    return Graph.from_edges(graph.num_nodes, rng.permutation(graph.tails))

@@ -11,14 +11,19 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from graphscribe.config.errors import InputError
-from graphscribe.utils.graph import Graph, disjoint_union
-from graphscribe.utils.isomorphism import GraphSet
+from graphscribe.utils.graph import Graph, Traits, disjoint_union
+from graphscribe.utils.isomorphism import Canonical, GraphSet
 from graphscribe.utils.metrics.orbits import edge_triangles, orbit_counts
+from graphscribe.utils.metrics.spectrum import estimated_eigenvalues, exact_eigenvalues
+from graphscribe.utils.molecules import is_molecular, to_smiles
+from graphscribe.utils.packed import PackedGraphs, traits_of
+from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.threads import threaded_map
 
 Array = np.ndarray
 
-MAX_COMPONENT_NODES = 12_000  # A spectrum needs a dense matrix: 1.2 GB at this size.
+MAX_COMPONENT_NODES = 12_000  # An exact spectrum needs a dense matrix: 1.2 GB at this size.
+MAX_REFERENCE = 20_000  # Real graphs that distances use. Published benchmarks have under 10,000.
 MAX_ORBIT_STEPS = 2e10  # About half a minute. A clique of 700 nodes is under it.
 UNION_NODES = 4000  # A union is closed once it has this many nodes.
 LARGE_NODES = 1500  # A larger graph is described alone, with all cores on its spectrum.
@@ -76,21 +81,18 @@ def _spectra(graph: Graph) -> Array:
     """[nodes] the normalised Laplacian's eigenvalues. Each component's stand at its nodes."""
     _, labels = csgraph.connected_components(graph.to_sparse(), directed=False)
     sizes = np.bincount(labels)[labels]
-    if sizes.max() > MAX_COMPONENT_NODES:
-        raise ValueError(
-            f"a component has {sizes.max()} nodes, and the limit is {MAX_COMPONENT_NODES}"
-        )
     values = np.zeros(graph.num_nodes)
-    for size in np.unique(sizes[sizes > 1]):  # All components of one size go to LAPACK together.
+    for size in np.unique(sizes[sizes > 1]):
         nodes = np.flatnonzero(sizes == size)
         nodes = nodes[np.argsort(labels[nodes], kind="stable")]
-        part = graph.subgraph(nodes)
-        tails, heads, degrees = part.tails, part.indices, part.degrees
-        laplacians = np.zeros((len(nodes), size))
-        laplacians[np.arange(len(nodes)), np.arange(len(nodes)) % size] = 1
-        laplacians[tails, heads % size] = -1 / np.sqrt(degrees[tails] * degrees[heads])
-        values[nodes] = np.linalg.eigvalsh(laplacians.reshape(-1, size, size)).ravel()
+        part, exact = graph.subgraph(nodes), size <= MAX_COMPONENT_NODES
+        values[nodes] = exact_eigenvalues(part, size) if exact else estimated_eigenvalues(part)
     return values
+
+
+def spectrum_is_estimated(graph: Graph) -> bool:
+    large = graph.num_nodes > MAX_COMPONENT_NODES
+    return large and len(graph.components()[0]) > MAX_COMPONENT_NODES
 
 
 @cache
@@ -188,7 +190,7 @@ class Described:
     """A named set of graphs, which computes each descriptor once."""
 
     def __init__(self, name: str, graphs: Sequence[Graph]) -> None:
-        self.name, self.graphs = name, list(graphs)
+        self.name, self.graphs = name, graphs if isinstance(graphs, PackedGraphs) else list(graphs)
         self._vectors: dict[str, Array] = {}
 
     def __len__(self) -> int:
@@ -202,7 +204,30 @@ class Described:
 
     @cached_property
     def known(self) -> GraphSet:
-        return GraphSet(self.graphs)
+        return GraphSet(self.graphs, self.canonical)
+
+    @cached_property
+    def canonical(self) -> Canonical | None:
+        """Molecules go by their SMILES, because the Kekulé forms of one differ as graphs."""
+        return to_smiles if self.molecular else None
+
+    @cached_property
+    def molecular(self) -> bool:
+        return self.traits.edge_labels and all(map(is_molecular, self.thinned.graphs))
+
+    @cached_property
+    def traits(self) -> Traits:
+        return traits_of(self.graphs, all)
+
+    @cached_property
+    def thinned(self) -> "Described":
+        """The same graphs in every run, whatever its seed, and unpacked."""
+        whole = len(self) <= MAX_REFERENCE and isinstance(self.graphs, list)
+        return self if whole else self.some(MAX_REFERENCE, seed=0)
+
+    def some(self, most: int, seed: int) -> "Described":
+        kept = np.sort(stream(seed, Stream.EVALUATE).permutation(len(self))[:most])
+        return Described(self.name, [self.graphs[i] for i in kept.tolist()])
 
     @property
     def sizes(self) -> list[int]:

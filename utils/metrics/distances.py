@@ -51,7 +51,7 @@ def _pooled(x: Vectors, y: Vectors, name: str, symmetric: bool = False) -> tuple
     return rows, n
 
 
-def _splits(n: int, total: int, rng: np.random.Generator) -> Array:
+def splits(n: int, total: int, rng: np.random.Generator) -> Array:
     """[total, 1 + PERMUTATIONS] masks of the reference: the real one, and then random ones."""
     masks = np.repeat(np.arange(total)[:, None] < n, 1 + PERMUTATIONS, 1)
     masks[:, 1:] = rng.permuted(masks[:, 1:], axis=0)
@@ -77,7 +77,7 @@ class Mmd(Distance):
 
     def permuted(self, x: Vectors, y: Vectors, rng: np.random.Generator) -> Array:
         rows, n = _pooled(x, y, self.descriptor, symmetric=True)
-        left = _splits(n, len(rows), rng)
+        left = splits(n, len(rows), rng)
         return estimates(self._kernel(rows, rows), rows, left, ~left, self.unbiased)
 
     def _kernel(self, x: Array, y: Array) -> Kernel:
@@ -101,7 +101,7 @@ class Coverage(Distance):
     def permuted(self, x: Vectors, y: Vectors, rng: np.random.Generator) -> Array:
         rows, n = _pooled(x, y, "gin", symmetric=True)
         squared = kernels.squared_distances(rows, rows, 2)
-        masks = _splits(n, len(rows), rng).T
+        masks = splits(n, len(rows), rng).T
         return -np.array([self._share(squared, *map(np.flatnonzero, (m, ~m))) for m in masks])
 
     def _share(self, squared: Array, reference: Array, samples: Array) -> float:

@@ -8,16 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from graphscribe.utils.isomorphism import GraphSet
+from graphscribe.utils.graph import Traits
+from graphscribe.utils.isomorphism import GraphSet, common
 from graphscribe.utils.metrics.descriptors import Described
 from graphscribe.utils.metrics.distances import PROTOCOLS, Distance, Vectors
+from graphscribe.utils.metrics.labels import Pooled, tallies
 from graphscribe.utils.metrics.validity import Validity
 from graphscribe.utils.seeding import Stream, stream
 
 Figure = dict[str, Any]  # value, spread, p_value, and the counts `samples` and `reference`
 
-MAX_COMPARED = 1000  # Graphs a side, for all but the values of GRAN's four MMDs
+MAX_COMPARED = 1000  # Graphs a side, for all but the values of GRAN's MMDs and the label figures
 SHARES = ("valid", "unique", "novel", "vun")
+NONE, EVERY = Traits(), Traits(True, True, True, True)
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,14 @@ class Options:
 
 
 def distance_figures(
-    graphs: Described, reference: Described, count: int, options: Options
+    graphs: Described, reference: Described, count: int, options: Options, traits: Traits = NONE
 ) -> dict[str, Figure]:
-    """As for `count` of these graphs."""
+    """As for `count` of these graphs, with the figures of these traits."""
     protocols = options.protocols
     names = dict.fromkeys(n for p in protocols.values() for d in p.values() for n in d.descriptors)
-    whole = reference.vectors(names), graphs.vectors(names)
+    counted = tallies(reference.graphs, graphs.graphs, traits)
+    protocols["labels"] = {name: Pooled(name) for name in counted[0]}
+    whole = reference.vectors(names) | counted[0], graphs.vectors(names) | counted[1]
     rng = stream(options.seed, Stream.EVALUATE)
     thinned = _thinned(whole[0], rng), _thinned(whole[1], rng)
     tested_on = thinned[0], _thinned(thinned[1], rng, count)
@@ -50,7 +55,7 @@ def distance_figures(
         for name, distance in distances.items():
             # A stream of its own, so that a figure does not depend on which others were asked for
             rng = stream(options.seed, Stream.EVALUATE, zlib.crc32(name.encode()))
-            x, y = whole if protocol == "gran" else thinned
+            x, y = whole if protocol in ("gran", "labels") else thinned
             figure = figures[name] = _figure(distance, x, y, count, options.context, rng)
             if options.context and figure["value"] is not None and min(map(_length, tested_on)) > 1:
                 figure["p_value"] = distance.p_value(*tested_on, rng)
@@ -91,15 +96,20 @@ def _figure(
 
 
 def share_figures(
-    graphs: Described, known: GraphSet | None, validity: Validity | None
+    graphs: Described, known: GraphSet | None, validity: Validity | None, traits: Traits = EVERY
 ) -> dict[str, Figure]:
-    """Valid, unique, novel and all three, where they apply. Each is a share of all the graphs."""
-    seen, flags = GraphSet(), {}
+    """Valid, unique, novel and all three, where they apply. Each is a share of all the graphs.
+
+    Only `traits` tell graphs apart, but the validity test sees each graph whole.
+    """
+    traits, flags = common(traits, graphs.traits), {}
+    kept = [graph.keeping(traits) for graph in graphs.graphs]
+    seen = GraphSet((), graphs.canonical)
     if validity:
         flags["valid"] = validity.verdicts(graphs.graphs, graphs.name)
-    flags["unique"] = [seen.add(graph) for graph in graphs.graphs]
+    flags["unique"] = [seen.add(graph) for graph in kept]
     if known is not None:
-        flags["novel"] = [graph not in known for graph in graphs.graphs]
+        flags["novel"] = [graph not in known for graph in kept]
     if len(flags) == 3:
         flags["vun"] = list(map(all, zip(*flags.values(), strict=True)))
     return {name: _share(sum(each), len(each)) for name, each in flags.items()}

@@ -3,10 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from graphscribe.utils.graph import Graph
-from graphscribe.utils.isomorphism import GraphSet
-from graphscribe.utils.metrics.baseline import erdos_renyi
-from graphscribe.utils.metrics.descriptors import DESCRIPTORS, Described
+from graphscribe.utils.graph import Graph, Traits
+from graphscribe.utils.isomorphism import GraphSet, common
+from graphscribe.utils.metrics.baseline import erdos_renyi, with_random_traits
+from graphscribe.utils.metrics.descriptors import (
+    DESCRIPTORS,
+    MAX_COMPONENT_NODES,
+    Described,
+    spectrum_is_estimated,
+)
 from graphscribe.utils.metrics.figures import (
     MAX_COMPARED,
     SHARES,
@@ -14,7 +19,9 @@ from graphscribe.utils.metrics.figures import (
     distance_figures,
     share_figures,
 )
+from graphscribe.utils.metrics.labels import figure_names, label_distances, reciprocity
 from graphscribe.utils.metrics.mmd import four_mmds, size_distance, size_mmd
+from graphscribe.utils.metrics.network import profile_sets, summarise
 from graphscribe.utils.metrics.validity import Validity, ValidityTest
 from graphscribe.utils.reports.text import as_table
 from graphscribe.utils.seeding import Stream, stream
@@ -49,45 +56,89 @@ def compare(
     """A row for each set of samples, against the last reference set.
 
     The first set's plain scores also stand at the top level, with its MMDs to every reference.
+    Graphs are compared on the traits that all sets have.
     """
-    options, reference = options or Options(), references[-1]
-    test, known = Validity.of(validity), train.known if train else None
+    options, whole = options or Options(), [*references, *([train] if train else [])]
+    references, real = [each.thinned for each in references], (train or references[-1]).thinned
+    reference, traits = references[-1], common(*(each.traits for each in (*samples, *whole)))
+    molecular = traits.node_labels and traits.edge_labels and reference.molecular
+    test = Validity.of(validity or ("molecule" if molecular else None))
+    known = train.known if train else None
     count = min(options.count or len(samples[0]), len(samples[0]))
 
     def row(graphs: Described, role: str, drawn: int) -> Report:
-        figures = distance_figures(graphs, reference, drawn, options)
+        figures = distance_figures(graphs, reference, drawn, options, traits)
         # The other rows only give a scale, and need not hold up a large evaluation.
-        some = graphs if role == "samples" else _some(graphs, options.seed)
-        figures |= share_figures(some, None if role == "train" else known, test)
+        some = graphs if role == "samples" else graphs.some(MAX_COMPARED, options.seed)
+        figures |= share_figures(some, None if role == "train" else known, test, traits)
         counts = {"num_graphs": len(graphs), "count": min(drawn, len(graphs))}
         return {"name": graphs.name, "role": role, **counts, "figures": figures}
 
     rows = [row(each, "samples", options.count or len(each)) for each in samples]
     for each, graphs in zip(rows, samples, strict=True):
-        each |= _plain_scores(each, graphs, references)
-    first = {key: value for key, value in rows[0].items() if key not in _OF_A_ROW}
+        each |= _plain_scores(each, graphs, references) | _trait_scores(graphs, reference, traits)
+    report = {key: value for key, value in rows[0].items() if key not in _OF_A_ROW}
+    warnings = []
     if options.context:
-        rows += [row(train, "train", count)] if train else []
+        rows += [row(real, "train", count)] if train else []
         rng = stream(options.seed, Stream.BASELINE)
-        random = erdos_renyi(
-            (train or reference).graphs, max(count, min(len(samples[0]), MAX_COMPARED)), rng
-        )
+        random = erdos_renyi(real.graphs, max(count, min(len(samples[0]), MAX_COMPARED)), rng)
+        random = with_random_traits(random, real.graphs, traits, rng)
         rows.append(row(Described("Erdős-Rényi", random), "baseline", count))
-    return first | {
+        warnings = _warnings(rows, reference, known, traits)
+        if len(reference) == 1:
+            named = [(each.name, each.graphs) for each in samples]
+            report["network"] = summarise(profile_sets(named, reference.graphs[0], options.seed))
+    if estimates := _estimates(samples, whole):
+        report["estimates"] = estimates
+    distances = {name: list(figures) for name, figures in options.protocols.items()}
+    return report | {
         "validity_test": test and test.name,
         "reference": reference.name,
-        "distances": {name: list(figures) for name, figures in options.protocols.items()},
+        "distances": distances | ({"labels": figure_names(traits)} if any(traits) else {}),
         "rows": rows,
-        "warnings": _warnings(rows, reference, known) if options.context else [],
+        "warnings": ignored_traits([*samples, *whole]) + warnings,
     }
 
 
 _OF_A_ROW = ("name", "role", "num_graphs", "count", "figures")
 
 
-def _some(graphs: Described, seed: int) -> Described:
-    kept = stream(seed, Stream.EVALUATE).permutation(len(graphs))[:MAX_COMPARED]
-    return Described(graphs.name, [graphs.graphs[i] for i in sorted(kept)])
+def ignored_traits(sets: Sequence[Described]) -> list[str]:
+    """A warning, if some sets have traits that others lack."""
+    had = Traits(*map(any, zip(*(each.traits for each in sets), strict=True)))
+    if not (lacking := dict.fromkeys(each.name for each in sets if had.beyond(each.traits))):
+        return []
+    ignored = had.beyond(common(*(each.traits for each in sets)))
+    return [f"compared without {', '.join(ignored)}: missing from {', '.join(lacking)}"]
+
+
+def _estimates(samples: Sequence[Described], real: Sequence[Described]) -> list[str]:
+    found = [
+        f"distances use a fixed random {len(each.thinned)} of the {len(each)} graphs of {each.name}"
+        for each in real
+        if len(each.thinned) < len(each)
+    ]
+    sets = [*samples, *(each.thinned for each in real)]
+    if any(spectrum_is_estimated(graph) for each in sets for graph in each.graphs):
+        found.append(
+            f"the spectra of components of over {MAX_COMPONENT_NODES} nodes are estimated from "
+            "Chebyshev moments"
+        )
+    return found
+
+
+def _trait_scores(samples: Described, reference: Described, traits: Traits) -> Report:
+    """Of all the samples, whatever the row's count."""
+    found: Report = {}
+    if any(traits):
+        found["labels"] = label_distances(samples.graphs, reference.graphs, traits)
+    if traits.direction:
+        found["reciprocity"] = {
+            "samples": reciprocity(samples.graphs),
+            "reference": reciprocity(reference.graphs),
+        }
+    return found
 
 
 def _plain_scores(row: Report, samples: Described, references: Sequence[Described]) -> Report:
@@ -110,7 +161,9 @@ def _plain_scores(row: Report, samples: Described, references: Sequence[Describe
     return {"num_samples": len(samples), **last, **shares, "references": against}
 
 
-def _warnings(rows: Sequence[Report], reference: Described, known: GraphSet | None) -> list[str]:
+def _warnings(
+    rows: Sequence[Report], reference: Described, known: GraphSet | None, traits: Traits
+) -> list[str]:
     found, samples = [], [row for row in rows if row["role"] == "samples"]
     for row in samples:
         if copies := round(row["num_graphs"] * (1 - (1 if known is None else row["novel"]))):
@@ -118,7 +171,7 @@ def _warnings(rows: Sequence[Report], reference: Described, known: GraphSet | No
                 f"{copies} of the {row['num_graphs']} graphs in {row['name']} are copies of "
                 "training graphs, and distances reward copying"
             )
-    if leaked := sum(graph in known for graph in reference.graphs) if known else 0:
+    if leaked := sum(graph.keeping(traits) in known for graph in reference.graphs) if known else 0:
         found.append(
             f"the reference leaks: {leaked} of its {len(reference)} graphs are also training graphs"
         )

@@ -9,14 +9,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from graphscribe.utils.drawing.distributions import PALETTE, plot_distributions
-from graphscribe.utils.drawing.layout import layout
-from graphscribe.utils.drawing.sheets import evenly
+from graphscribe.utils.drawing.layout import is_estimated, layout
+from graphscribe.utils.drawing.sheets import Style, evenly, key_for, sheet
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.descriptors import Described
 from graphscribe.utils.reports.table import Cell, Report, Section, legend, printable, sections
 
 GALLERY = 12
-MAX_DRAWN_EDGES = 20_000
+MAX_DRAWN_NODES = 300_000  # In a gallery, beyond its first graph
+MAX_SVG_EDGES = 20_000
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2329; background: #fff;
@@ -47,7 +48,7 @@ figure { margin: 0; text-align: center; font-size: .78rem }
 
 
 def as_html(report: Report, reference: Described, samples: Sequence[Described]) -> str:
-    sets = [reference, *samples]
+    sets = [reference.thinned, *samples]
     colours = [PALETTE[0], *(PALETTE[1 + i % (len(PALETTE) - 1)] for i in range(len(samples)))]
     names = [f"{reference.name} (reference)", *(each.name for each in samples)]
     keys = [
@@ -59,7 +60,7 @@ def as_html(report: Report, reference: Described, samples: Sequence[Described]) 
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>Evaluation of {_text(', '.join(names[1:]))}</title>",
         f'<link rel="icon" href="data:,"><style>{STYLE}</style></head><body><h1>Evaluation</h1>',
-        f'<p class="note">Against the {len(reference)} graphs of {_text(reference.name)}.</p>',
+        f'<p class="note">Against the {len(sets[0])} graphs of {_text(reference.name)}.</p>',
         *(f'<p class="warning">Warning: {_text(text)}.</p>' for text in report["warnings"]),
         "<h2>Scores</h2>",
         *(_table(section, len(samples)) for section in sections(report)),
@@ -70,10 +71,26 @@ def as_html(report: Report, reference: Described, samples: Sequence[Described]) 
         _image(plot_distributions(sets, colours), "Distributions of the real and generated graphs"),
         "<h2>Graphs</h2>",
     ]
-    for each, key, colour in zip(sets, keys, colours, strict=True):
-        drawn = "".join(_drawing(graph, colour) for graph in evenly(each.graphs, GALLERY))
-        parts.append(f'<h3>{key}</h3><div class="gallery">{drawn}</div>')
+    for key, gallery in zip(keys, _galleries(sets, colours), strict=True):
+        parts.append(f"<h3>{key}</h3>{gallery}")
     return "\n".join([*parts, "</body></html>", ""])
+
+
+def _galleries(sets: Sequence[Described], colours: Sequence[str]) -> list[str]:
+    """Small plain graphs are line drawings. Any others need a sheet, with its legend."""
+    shown = [evenly(each.graphs, GALLERY) for each in sets]
+    shown = [
+        evenly(some, max(1, MAX_DRAWN_NODES // max(g.num_nodes for g in some))) for some in shown
+    ]
+    everyone = [graph for some in shown for graph in some]
+    if not any(any(graph.traits) or graph.num_edges > MAX_SVG_EDGES for graph in everyone):
+        return [
+            f'<div class="gallery">{"".join(_drawing(graph, colour) for graph in some)}</div>'
+            for some, colour in zip(shown, colours, strict=True)
+        ]
+    key, style = key_for(everyone), Style(GALLERY // 2)
+    sheets = [sheet({"": some}, style, 0 if i else GALLERY, key) for i, some in enumerate(shown)]
+    return [_image(figure, "Some of the graphs", "png") for figure in sheets]
 
 
 def _text(text: str) -> str:
@@ -98,17 +115,17 @@ def _cell(cell: Cell) -> str:
     return f"<td>{cell.text()}{test}</td>"
 
 
-def _image(figure: Figure, description: str) -> str:
+def _image(figure: Figure, description: str, format: str = "svg") -> str:
     picture = io.BytesIO()
-    figure.savefig(picture, format="svg", metadata={"Date": None})
+    figure.savefig(picture, format=format, dpi=150, metadata={"Date": None})
     encoded = base64.b64encode(picture.getvalue()).decode()
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{encoded}">'
+    kind = "svg+xml" if format == "svg" else format
+    return f'<img alt="{description}" src="data:image/{kind};base64,{encoded}">'
 
 
 def _drawing(graph: Graph, colour: str) -> str:
     caption = f"{graph.num_nodes} nodes, {graph.num_edges} edges"
-    if graph.num_edges > MAX_DRAWN_EDGES:
-        return f"<figure><figcaption>{caption}: too large to draw</figcaption></figure>"
+    caption += ", estimated layout" * is_estimated(graph, "stress")
     positions = layout(graph, "stress")
     positions -= (positions.min(0) + positions.max(0)) / 2
     points = [f"{x:.0f} {y:.0f}" for x, y in positions * 470 / max(np.abs(positions).max(), 1.5)]

@@ -12,6 +12,12 @@ SECTIONS = {
     "rbf": "MMD, RBF kernel, unbiased",
     "gin": "Random GIN",
     "classifier": "Classifier, from 0 (alike) to 1",
+    "labels": "Total variation of frequencies",
+}
+NETWORK_SECTIONS = {
+    "values": "The network",
+    "distances": "Distance to the original",
+    "copied": "Percent of neighbourhoods that the original has too",
 }
 SIGNIFICANT = 0.05
 ABSENT = "-"
@@ -41,10 +47,33 @@ def sections(report: Report) -> list[Section]:
     found = []
     for protocol, keys in report["distances"].items():
         titles = {key: key.removeprefix(f"{protocol}_").replace("mmd", "MMD") for key in keys}
+        titles = {key: title.replace("_", " ") for key, title in titles.items()}
         found.append(_section(report, SECTIONS[protocol], titles, _distance))
     test = f" (test: {report['validity_test']})" if report["validity_test"] else ""
     shares = {key: title for key, title in SHARE_TITLES.items() if report[key] is not None}
-    return [*found, _section(report, f"Percent of the graphs{test}", shares, _percent)]
+    found.append(_section(report, f"Percent of the graphs{test}", shares, _percent))
+    return found + (network_sections(report["network"]) if "network" in report else [])
+
+
+def network_sections(network: Report) -> list[Section]:
+    found = []
+    for part, title in NETWORK_SECTIONS.items():
+        show, rows = _percent if part == "copied" else _amount, []
+        for row in network["rows"]:
+            if part in row:
+                texts = [
+                    ABSENT if value is None else show(value, 3) for value in row[part].values()
+                ]
+                rows.append((row["name"], list(map(Cell, [str(row["count"]), *texts]))))
+        columns = [key.replace("_", " ") for key in network["rows"][0][part]]
+        found.append(Section(title, ["graphs", *columns], rows))
+    return found
+
+
+def estimates(report: Report) -> list[str]:
+    """Sentences on what was not computed exactly."""
+    notes = [*report.get("estimates", []), *report.get("network", {}).get("estimates", [])]
+    return [f"Estimate: {note}." for note in notes]
 
 
 def _section(
@@ -75,6 +104,10 @@ def _distance(value: float, digits: int) -> str:
     return f"{value:.{digits - 1}e}".replace("e-0", "e-")
 
 
+def _amount(value: float, digits: int) -> str:
+    return f"{value:.0f}" if abs(value) >= 99.95 or value % 1 == 0 else _distance(value, digits)
+
+
 def _percent(value: float, digits: int) -> str:
     return f"{100 * value:.1f}"
 
@@ -89,7 +122,7 @@ def legend(report: Report) -> str:
             f" Sampled with temperature {report['temperature']:g}, truncation "
             f"{report['truncation']:g} and link bias {report['link_bias']:g}."
         )
-    return note
+    return " ".join([note, *estimates(report)])
 
 
 def printable(name: str) -> str:

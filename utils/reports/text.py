@@ -3,22 +3,54 @@
 import csv
 import io
 import re
+from collections.abc import Mapping
 
-from graphscribe.utils.reports.table import Cell, Report, legend, printable, sections
+from graphscribe.utils.reports.table import (
+    ABSENT,
+    NETWORK_SECTIONS,
+    Cell,
+    Report,
+    Section,
+    estimates,
+    legend,
+    network_sections,
+    printable,
+    sections,
+)
 from graphscribe.utils.tables import aligned
 
 STAR = "\\*"  # In Markdown
 
 
 def as_table(report: Report) -> str:
-    blocks = []
-    for section in sections(report):
-        rows = [["", *(f"{column} " for column in section.columns)]]
-        for name, cells in section.rows:
-            rows.append([printable(name), *(c.text() + " " * (not c.differs) for c in cells)])
-        blocks.append(f"{printable(section.title)}\n{aligned(rows)}")
-    notes = [legend(report), *(f"warning: {printable(text)}" for text in report["warnings"])]
-    return "\n\n".join([*blocks, "\n".join([_summary(report), *notes])])
+    notes = [_summary(report), printable(legend(report)), *_warnings(report)]
+    return "\n\n".join([*map(_block, sections(report)), "\n".join(notes)])
+
+
+def network_table(report: Report) -> str:
+    """Of a report that has only a network's sections."""
+    notes = [_listed("total variation", report["labels"])] if "labels" in report else []
+    notes += [*estimates(report), *_warnings(report)]
+    blocks = map(_block, network_sections(report["network"]))
+    return "\n\n".join([*blocks, "\n".join(notes)]).rstrip()
+
+
+def _block(section: Section) -> str:
+    rows = [["", *(f"{column} " for column in section.columns)]]
+    for name, cells in section.rows:
+        rows.append([printable(name), *(c.text() + " " * (not c.differs) for c in cells)])
+    return f"{printable(section.title)}\n{aligned(rows)}"
+
+
+def _warnings(report: Report) -> list[str]:
+    return [f"warning: {printable(text)}" for text in report["warnings"]]
+
+
+def _listed(title: str, values: Mapping[str, float | None]) -> str:
+    shown = {
+        key.replace("_", " "): ABSENT if v is None else f"{v:.3f}" for key, v in values.items()
+    }
+    return f"{title}: {', '.join(map(' '.join, shown.items()))}"
 
 
 def _summary(report: Report) -> str:
@@ -31,6 +63,8 @@ def _summary(report: Report) -> str:
     ]
     gap = f"their sizes are {report['num_nodes_distance']:.1f} nodes from the reference's"
     lines = [f"{report['num_samples']} samples: {', '.join(fractions)}; {gap}"]
+    if "reciprocity" in report:
+        lines.append(_listed("share of arcs that have an opposite", report["reciprocity"]))
     if sum(row["role"] == "samples" for row in report["rows"]) > 1:
         lines = []
     for name, scores in list(report["references"].items())[:-1]:
@@ -45,13 +79,23 @@ def as_csv(report: Report) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["name", "role", "figure", *fields])
-    for row in report["rows"]:
+    for row in [*report["rows"], *map(_network_row, report.get("network", {}).get("rows", []))]:
         name = printable(row["name"])
         if name.lstrip().startswith(("=", "+", "-", "@")):  # A spreadsheet would run it.
             name = f"'{name}"
         for key, figure in row["figures"].items():
             writer.writerow([name, row["role"], key, *(figure.get(field) for field in fields)])
     return "\ufeff" + out.getvalue()  # Without the mark, Excel does not read UTF-8.
+
+
+def _network_row(row: Report) -> Report:
+    return row | {
+        "figures": {
+            f"network_{part}_{key}": {"value": value, "samples": row["count"]}
+            for part in NETWORK_SECTIONS
+            for key, value in row.get(part, {}).items()
+        }
+    }
 
 
 def as_markdown(report: Report) -> str:
@@ -65,7 +109,7 @@ def as_markdown(report: Report) -> str:
         for name, cells in section.rows:
             lines.append(f"| {' | '.join([escaped(name), *(c.text(star=STAR) for c in cells)])} |")
         lines.append("")
-    lines += [legend(report).replace("*", STAR), ""]
+    lines += [escaped(legend(report)), ""]
     return "\n".join([*lines, *(f"- Warning: {escaped(text)}" for text in report["warnings"]), ""])
 
 
