@@ -77,6 +77,12 @@ SCAN = {
     "scan_from": Field(
         str, None, "Which open nodes come first; null: from the data", choices=("oldest", "newest")
     ),
+    "far_links": Field(
+        str,
+        None,
+        "How a link past the window is found; null: from the data",
+        choices=("scan", "jump"),
+    ),
     "closing": Field(bool, None, "Ask when a node has all its links; null: as suits the order"),
     "without": Field(str, [], "Feature groups to leave out", choices=FEATURE_GROUPS, many=True),
     "temperature": Field(float, None, "Divides the logits; null: chosen after training", above=0),

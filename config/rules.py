@@ -47,7 +47,10 @@ def left_to_data(config: EasyDict) -> list[str]:
     """The keys that a training will fill in, and that therefore agree with any run's."""
     values = {
         "dataset.node_order": config.dataset.node_order,
-        **{f"model.{key}": config.model.get(key, 0) for key in ("closing", "scan_from", "window")},
+        **{
+            f"model.{key}": config.model.get(key, 0)
+            for key in ("closing", "scan_from", "window", "far_links")
+        },
         "train.batch_size": config.train.batch_size,
     }
     scans = config.model.name == "EdgeScan"

@@ -1,6 +1,8 @@
 # EdgeScan on 41 point-cloud graphs of 134-5,037 nodes.
 dataset:
   name: FIRSTMM_DB
+  node_label: none  # The published scores are of structure alone.
+  graph_label: none
   split: shuffled
   node_order: breadth
 model:

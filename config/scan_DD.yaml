@@ -1,6 +1,8 @@
 # EdgeScan on 918 proteins of 100-500 residues.
 dataset:
   name: DD
+  node_label: none  # The published scores are of structure alone.
+  graph_label: none
   split: shuffled
   node_order: breadth
 model:

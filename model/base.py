@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from easydict import EasyDict
 from torch import nn
 
 from graphscribe.utils.batching import Loss, Visit
-from graphscribe.utils.graph import Graph, Traits
+from graphscribe.utils.graph import Graph, Label, Traits
 from graphscribe.utils.packed import by_outline
 
 
@@ -53,6 +53,23 @@ class Model(nn.Module, ABC):
 
     def after_update(self, updates: int) -> None:
         """Called once the optimizer has changed the weights."""
+
+
+class Steering(NamedTuple):
+    """What every sample must be. Only EdgeScan follows it."""
+
+    graph_class: Label | None = None
+    nodes: int | None = None
+    start: Graph | None = None  # Its nodes come first, joined just as they are in it.
+    max_degree: int | None = None  # Neighbours, whatever the direction
+    connected: bool = False
+    acyclic: bool = False  # A forest, or a directed graph with no directed cycle
+
+    @property
+    def given(self) -> list[str]:
+        return [
+            k for k, value in self._asdict().items() if value is not None and value is not False
+        ]
 
 
 class Generator(Model):

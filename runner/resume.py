@@ -76,7 +76,7 @@ def take_choices(config: EasyDict, snapshot: Snapshot) -> None:
     theirs = snapshot.get("config", {})
     if theirs.get("model", {}).get("name") == config.model.name:
         for section, _, key in (name.partition(".") for name in left_to_data(config)):
-            config[section][key] = theirs[section][key]
+            config[section][key] = theirs[section].get(key)
 
 
 def pretrained_file(path: Path) -> Path:

@@ -18,6 +18,7 @@ from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.model.scan.tuning import tune
+from graphscribe.model.scan.vocabulary import Vocabulary
 from graphscribe.runner import resume, trials
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.runner.hooks import Hook
@@ -83,7 +84,8 @@ class ScanRunner(GranRunner):
         return Split(train, dev, [])
 
     def survey(self) -> dict[str, Any]:
-        return EdgeScan.survey(self.config, self.surveyed, self.split.train)
+        largest = max(graph.num_nodes for graph in self.split.train)
+        return EdgeScan.constants(self.config, self.surveyed, largest, Vocabulary.of(*self.split))
 
     def loop(self, hooks: list[Hook]) -> None:
         self.model.sharpen(Sharpness())  # What an earlier training chose no longer holds.

@@ -205,6 +205,14 @@ def log_likelihood(model: Generator, graph: Graph, node_order: str, draws: int =
     graph, rng = prepared(graph, node_order), stream(0, Stream.VISIT)
     chances = [None, *[rng] * (draws - 1) * is_random(node_order)]
     orderings = (each for chance in chances for each in ordered(graph, node_order, chance))
-    distinct = {np.unique(g.edges, axis=0).tobytes(): g for g in orderings}
+    distinct = {_matrix(g.keeping(model.traits)): g for g in orderings}
     scores = [model.log_likelihood(ordering) for ordering in distinct.values()]
     return -math.inf if max(scores) == -math.inf else float(logsumexp(scores))
+
+
+def _matrix(graph: Graph) -> bytes:
+    """Equal for equal adjacency matrices and labels."""
+    by_pair = np.lexsort(graph.links.T)
+    labels = graph.link_labels if graph.link_labels is None else graph.link_labels[by_pair]
+    parts = graph.links[by_pair], labels, graph.node_labels
+    return b"".join(part.tobytes() for part in parts if part is not None)

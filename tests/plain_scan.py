@@ -1,7 +1,10 @@
 """EdgeScan's walk in plain Python, straight from its description. It is the tests' oracle."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
+
+import networkx as nx
 
 
 class Path(NamedTuple):
@@ -13,7 +16,14 @@ class Path(NamedTuple):
 class PlainWalk:
     """`questions` has a (kind, answer, features, three nodes) each; `summaries` has features."""
 
-    def __init__(self, graph, rules, groups=None, recent=64, reach=128):
+    def __init__(self, graph, rules, groups=None, recent=64, reach=128, vocabulary=None):
+        self.vocabulary, self.label, self.type, self.halves, self.split = (
+            vocabulary,
+            {},
+            {},
+            None,
+            0,
+        )
         self.graph, self.rules, self.most_recent, self.reach = graph, rules, recent, reach
         self.questions, self.summaries = [], []
         self.neighbours, self.parent, self.depth, self.group, self.last_linked = [], {}, {}, {}, {}
@@ -28,13 +38,14 @@ class PlainWalk:
         self.parent[new], self.depth[new], self.last_linked[new] = new, 0, new
         self.group[new] = self.group.get(new - 1, 0)
         self.links, self.unasked, self.paths, self.rivals = [], list(self.open), {}, []
-        self.refused, self.promised, self.closed = 0, False, 0
+        self.refused, self.promised, self.closed, self.floor = 0, False, 0, 0
         needed = not new or (self.rules.closing and self.open)
         if not (needed or self.ask("go_on", new - 1, new < self.graph.num_nodes)):
             return False
         if new and self.rules.grouped:
             self.group[new] += self.ask("new_group", new - 1, groups[new] != groups[new - 1])
         self.add_links({int(other) for other in self.graph.neighbours(new) if other < new})
+        self.choose_labels(new)
         self.open.append(new)
         self.refused, self.paths, self.rivals = 0, {}, []
         for node in [*self.links, new] if self.rules.closing else []:
@@ -51,12 +62,53 @@ class PlainWalk:
                 self.promised = self.ask("far_link", node, len(self.links) < len(wanted))
                 if not self.promised:
                     return
+                if self.rules.jumps:
+                    self.link(self.jump(min(wanted - set(self.links))))
+                    self.unasked.remove(self.links[-1])
+                    continue
             kind = "link" if self.links else "first_link"
             if (self.promised and len(self.unasked) == 1) or self.ask(kind, node, node in wanted):
                 self.link(node)
             else:
                 self.refused += 1
             self.unasked.remove(node)
+
+    def jump(self, target):
+        low, high = self.floor, self.new
+        while high - low > 1:
+            middle = (low + high) // 2
+            self.halves = range(low, middle), range(middle, high)
+            if all(set(half) & set(self.unasked) for half in self.halves):
+                self.ask("far_half", middle, target >= middle)
+            low, high = (middle, high) if target >= middle else (low, middle)
+        self.floor, self.unasked = target, [node for node in self.unasked if node >= target]
+        return target
+
+    def choose_labels(self, node):
+        """Of the new node, and of its link to `node` if that is another."""
+        words, new = self.vocabulary, self.new
+        if words and len(words.node_labels) > 1 and new not in self.label:
+            true = words.node_codes(self.graph)[new]
+            self.label[new] = self.choose("node_label", node, words.node_labels, true)
+        if node != new:
+            out = back = 0
+            if words and words.link_types:
+                types, ends = words.type_codes(self.graph), (self.graph.tails, self.graph.indices)
+                by_pair = dict(zip(zip(*ends, strict=True), types, strict=True))
+                out = self.choose("link_type", node, words.link_types, by_pair[new, node])
+                back = by_pair[node, new]
+            self.type[new, node], self.type[node, new] = out, back
+
+    def choose(self, kind, node, entries, true):
+        low, high, weights = 0, len(entries), [count + 1 for _, count in entries]
+        while high - low > 1:
+            half = sum(weights[low:high]) / 2
+            within = [m for m in range(low + 1, high) if sum(weights[low:m]) <= half]
+            self.split = max(within, default=low + 1)
+            yes = self.ask(kind, node, true >= self.split)
+            low, high = (self.split, high) if yes else (low, self.split)
+        self.split = 0
+        return low
 
     def next_candidate(self):
         level, self.rivals = {self.new: Path([self.new], 0, 1)}, []
@@ -66,6 +118,7 @@ class PlainWalk:
             self.paths |= level
             if found := sorted((level[n].wear, n) for n in level if n in self.unasked):
                 self.rivals = [node for _, node in found[1:]]
+                self.best_ways = level[found[0][1]].ways
                 return found[0][1]
         return self.unasked[0 if self.rules.oldest_first else -1]
 
@@ -83,6 +136,7 @@ class PlainWalk:
         return paths
 
     def link(self, node):
+        self.choose_labels(node)
         if node in self.paths:
             ring = self.paths[node].nodes
             self.rings.update(
@@ -99,7 +153,8 @@ class PlainWalk:
 
     def ask(self, kind, node, truth):
         nodes = [self.new - 1, node if node < self.new else -1, (self.links or [-1])[-1]]
-        self.questions.append((kind, bool(truth), self.features(kind, node), nodes))
+        features = self.features(kind, node) | self.of_jumps(kind) | self.of_labels(kind, node)
+        self.questions.append((kind, bool(truth), features, nodes))
         return bool(truth)
 
     def degree(self, node):
@@ -122,7 +177,7 @@ class PlainWalk:
         new, links, degree, previous = self.new, self.links, self.degree, max(self.new - 1, 0)
         free = self.open if kind == "close" else self.unasked
         around, rim, rings = self.recent(it), self.rim(it, free), self.rings_along(it)
-        path = self.paths.get(it, Path([], 0, 0))
+        path = self.paths[it] if it in self.paths and it != new else Path([], 0, 0)
         lonely = [len(self.rim(node, self.open)) for node in rim]
         between = self.rules.grouped and kind in ("go_on", "new_group")
         return {
@@ -148,7 +203,7 @@ class PlainWalk:
             "loneliest": min(lonely, default=64) if kind == "close" else 0,
             "rivals": len(self.rivals),
             "rim_rivals": sum(max(self.rings_along(node)) < 2 for node in self.rivals),
-            "strong_rivals": sum(self.paths[node].ways >= path.ways for node in self.rivals),
+            "strong_rivals": sum(self.paths[node].ways >= self.best_ways for node in self.rivals),
             "mates": sum(node in free and len(self.rings_along(node)) == 2 for node in around),
             "most_rings": max(rings, default=0),
             "bridges": rings.count(0),
@@ -167,11 +222,57 @@ class PlainWalk:
             "group": between * self.group[new],
         }
 
+    def of_jumps(self, kind):
+        if kind != "far_half":
+            return dict.fromkeys(["span", "count_odds", "mass_odds", "previous_half"], 0)
+        older, newer = ([n for n in self.unasked if n in half] for half in self.halves)
+        masses = [sum(map(self.degree, half)) + 1 for half in (older, newer)]
+        parent = self.parent[self.new - 1]
+        return {
+            "span": len(older) + len(newer),
+            "count_odds": round(6 * math.log(len(newer) / len(older))),
+            "mass_odds": round(6 * math.log(masses[1] / masses[0])),
+            "previous_half": (parent in self.halves[0]) + 2 * (parent in self.halves[1]),
+        }
+
+    def of_labels(self, kind, it):
+        new, words = self.new, self.vocabulary
+        own, around = self.neighbours[new], self.neighbours[it]
+
+        def label(node):
+            return self.label.get(node, -1) + 1
+
+        flow = 0
+        if kind == "link_type" and words.directed:
+            arcs = nx.empty_graph(new + 1, nx.DiGraph)
+            arcs.add_edges_from(p for p, code in self.type.items() if words.link_types[code][0][0])
+            flow = nx.has_path(arcs, it, new) + 2 * nx.has_path(arcs, new, it)
+        return {
+            "own_label": label(new),
+            "first_label": label(self.parent[new]),
+            "own_type": self.type[new, own[-1]] + 1 if own else 0,
+            "graph_class": words.class_code(self.graph.label) if words else 0,
+            "label": label(it),
+            "parent_label": label(self.parent[it]),
+            "newest_label": label(around[-1]) if around else 0,
+            "last_label": label(own[-1] if own else max(new - 1, 0)),
+            "same_label": label(it) == label(new),
+            "parent_type": self.type.get((it, self.parent[it]), -1) + 1,
+            "newest_type": self.type[it, around[-1]] + 1 if around else 0,
+            "split": self.split,
+            "flow": flow,
+        } | {
+            f"{whose}_type_{i}": sum(min(self.type[node, n], 5) == i for n in self.recent(node))
+            for whose, node in (("its", it), ("own", new))
+            for i in range(6)
+        }
+
     def summary(self):
         new, parent, depth = self.new, self.parent[self.new], self.depth[self.new]
         widths = Counter(self.depth.values())
         roots = sum(self.parent[node] == node for node in self.parent)
-        return {
+        return self.of_labels("", new) | {
+            "progress": 32 * new // self.rules.largest,
             "links": len(self.links),
             "is_open": new in self.open,
             "parent_degree": self.degree(parent),

@@ -60,6 +60,7 @@ class Graph:
     edge_labels: np.ndarray | None = None  # [2 * edges] halves differ only for opposite arcs
     arcs: np.ndarray | None = None  # [2 * edges] if directed: whether an arc runs along this half
     names: LabelNames = DEFAULT_NAMES
+    held_out: np.ndarray | None = None  # [nodes] the validation part, if it is the only graph
 
     def __post_init__(self) -> None:
         for name in ("indptr", "indices"):
@@ -224,6 +225,7 @@ class Graph:
             None if self.edge_labels is None else self.edge_labels[halves[kept]],
             None if self.arcs is None else self.arcs[halves[kept]],
             self.names,
+            None if self.held_out is None else self.held_out[nodes],
         )
 
     def without_isolated_nodes(self) -> "Graph":

@@ -1,13 +1,15 @@
 """Replay a graph's true answers, and record what the walk saw on the way."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from graphscribe.model.scan.features import QUESTION, SUMMARY, Coding, encode
+from graphscribe.config.errors import InputError
+from graphscribe.model.scan.features import Coding, encode, tables
 from graphscribe.model.scan.observe import (
     ROLES,
     Seen,
@@ -16,45 +18,37 @@ from graphscribe.model.scan.observe import (
     parent_state,
     state_rows,
 )
-from graphscribe.model.scan.state import (
-    CLOSE,
-    ENDED,
-    FAR_LINK,
-    GO_ON,
-    KINDS,
-    NEW_GROUP,
-    NONE,
-    Rules,
-    Walk,
-)
+from graphscribe.model.scan.state import ENDED, NONE, Rules, Walk
+from graphscribe.model.scan.truth import Truth as Truth
+from graphscribe.model.scan.truth import mark_links, true_answer
+from graphscribe.model.scan.vocabulary import Vocabulary
 from graphscribe.model.scan.walk import NODE_DONE, answer, start
 from graphscribe.utils.batching import Visit, in_passes
-from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.jit import lean_kernel
 
 Array = np.ndarray
 
+SEGMENT = 8192  # Nodes. A visit to a longer graph learns from one stretch of at most so many.
+HISTORY = 8  # Steps for which the states from before that stretch are followed back
+
 
 class ScanBatch(NamedTuple):
     """The walks of some graphs, as arrays or tensors. Each has a state more than it has nodes."""
 
-    features: Any  # [questions, len(QUESTION)] rows of the question embedding
+    features: Any  # [questions, features] rows of the question embedding
     states: Any  # [questions, ROLES] rows of the projected states
     kinds: Any  # [questions]
     answers: Any  # [questions] 1 for yes
-    summaries: Any  # [states, len(SUMMARY)] rows of the summary embedding
+    summaries: Any  # [states, features] rows of the summary embedding
     sources: Any  # [states, 2] the previous node's state and the parent's; NONE for the first
+    shares: Any = None  # [graphs] how much of each is here
 
     def tensors(self) -> "ScanBatch":
         return ScanBatch(*map(torch.from_numpy, self))
 
-
-class Truth(NamedTuple):
-    indptr: Array
-    indices: Array
-    groups: Array  # [nodes]
-    linked_by: Array  # [nodes] the latest new node that truly links to each
+    def asking(self, which: Array | slice) -> "ScanBatch":
+        return ScanBatch._make([*(each[which] for each in self[:4]), *self[4:]])
 
 
 @dataclass(frozen=True)
@@ -63,67 +57,130 @@ class ScanCollate:
     question: Coding
     summary: Coding
     passes: int = 1
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    training: bool = True  # Of a graph with held-out nodes, the other questions are for validation.
+    segment: int = SEGMENT
 
     @classmethod
     def of(
-        cls, rules: Rules, without: Collection[str] = (), limits: Mapping[str, Any] | None = None
+        cls,
+        rules: Rules,
+        without: Collection[str] = (),
+        limits: Mapping[str, Any] | None = None,
+        vocabulary: Vocabulary | None = None,
     ) -> "ScanCollate":
-        question = Coding.of(QUESTION, len(KINDS), without, (limits or {}).get("question"))
-        return cls(rules, question, Coding.of(SUMMARY, 1, without, (limits or {}).get("summary")))
+        vocabulary, limits = vocabulary or Vocabulary(), limits or {}
+        rules = vocabulary.added_to(rules)
+        of_question, of_node = tables(rules)
+        question = Coding.of(of_question, rules.kinds, without, limits.get("question"))
+        summary = Coding.of(of_node, 1, without, limits.get("summary"))
+        return cls(rules, question, summary, vocabulary=vocabulary)
 
     def __call__(self, visits: Sequence[Visit]) -> list[ScanBatch]:
-        parts = in_passes(visits, self.passes)
-        return [self.batch([g for v in part for g in v.orderings]).tensors() for part in parts]
+        return [
+            _joined(
+                [self._visit(g, visit.rng) for visit in part for g in visit.orderings]
+            ).tensors()
+            for part in in_passes(visits, self.passes)
+        ]
 
     def batch(self, graphs: Sequence[Graph]) -> ScanBatch:
-        walks, first = [self.replay(graph) for graph in graphs], 0
-        for walk in walks:
-            walk.states[:] += ROLES * first
-            walk.sources[1:] += first
-            first += len(walk.sources)
-        return ScanBatch(*map(np.concatenate, zip(*walks, strict=True)))
+        return _joined([self.replay(graph) for graph in graphs])
 
-    def replay(self, graph: Graph) -> ScanBatch:
-        nodes, edges = graph.num_nodes, graph.num_edges
-        groups = graph.groups if self.rules.grouped else np.zeros(nodes, np.int64)
-        groups = communities(graph) if groups is None else groups
-        room, count = nodes * (min(self.rules.window, nodes) + 4) + 4 * edges, NONE
+    def _visit(self, graph: Graph, rng: np.random.Generator) -> ScanBatch:
+        count = math.ceil(graph.num_nodes / self.segment)
+        turn = int(rng.integers(count)) if count > 1 else 0
+        first, end = ((graph.num_nodes + 1) * each // count for each in (turn, turn + 1))
+        batch = self.replay(graph, first, end)
+        if graph.held_out is not None:
+            held = np.concatenate([[False], graph.held_out, [False]])
+            touched = held[batch.states[:, 0] // ROLES + 1] | held[batch.states[:, 1] // ROLES]
+            batch = batch.asking(touched != self.training)
+        batch.shares[0] = 1 / count
+        return _with_needed_states(batch) if count > 1 else batch
+
+    def replay(self, graph: Graph, first: int = 0, end: int | None = None) -> ScanBatch:
+        """The questions of the nodes from `first` up to `end`, and the states of all before `end`.
+
+        The question that ends the graph belongs to a node past the last.
+        """
+        nodes, edges, vocabulary = graph.num_nodes, graph.num_edges, self.vocabulary
+        if self.rules.labelled and (missing := vocabulary.traits.beyond(graph.traits)):
+            raise InputError(f"the model has {' and '.join(missing)}, which the data lacks")
+        end = nodes + 1 if end is None else end
+        states, count = min(end, nodes) + 1, NONE
+        room = int((end - first) * (min(self.rules.window, nodes) + 4 + 6 * edges / nodes))
         while count == NONE:
             out = ScanBatch(
-                np.empty((room, len(QUESTION)), np.int16),
+                np.empty((room, len(self.question.rows)), np.int16),
                 np.empty((room, ROLES), np.int32),
                 np.empty(room, np.int8),
                 np.empty(room, np.float32),
-                np.empty((nodes + 1, len(SUMMARY)), np.int16),
-                np.empty((nodes + 1, 2), np.int32),
+                np.empty((states, len(self.summary.rows)), np.int16),
+                np.empty((states, 2), np.int32),
+                np.ones(1, np.float32),
             )
-            walk = Walk.empty(self.rules, nodes, edges)
-            truth = Truth(graph.indptr, graph.indices, groups, np.full(nodes, NONE))
-            count = _replay(walk, truth, Seen.empty(), self.question, self.summary, out)
+            walk = Walk.empty(self.rules, nodes, edges, vocabulary.letters)
+            truth = Truth.of(graph, self.rules.grouped, vocabulary)
+            span = first, end, vocabulary.class_code(graph.label)
+            count = _replay(walk, truth, Seen.empty(), self.question, self.summary, out, *span)
             room *= 4
-        return ScanBatch._make([*(each[:count] for each in out[:4]), *out[4:]])
+        return out.asking(slice(count))
+
+
+def _joined(walks: Sequence[ScanBatch]) -> ScanBatch:
+    whole = ScanBatch(*map(np.concatenate, zip(*walks, strict=True)))
+    states = np.array([len(walk.sources) for walk in walks])
+    firsts = (np.cumsum(states) - states).astype(np.int32)
+    whole.states[:] += ROLES * np.repeat(firsts, [len(walk.kinds) for walk in walks])[:, None]
+    whole.sources[:] += np.repeat(firsts, states)[:, None] * (whole.sources != NONE)
+    return whole
+
+
+def _with_needed_states(batch: ScanBatch) -> ScanBatch:
+    """Those that its questions read, and their last sources. The first state stands in for more."""
+    kept = np.zeros(len(batch.sources), bool)
+    kept[0] = kept[batch.states // ROLES] = True
+    for _ in range(HISTORY):
+        kept[batch.sources[kept].clip(0)] = True
+    place = ((np.cumsum(kept) - 1) * kept).astype(np.int32)
+    sources = batch.sources[kept]
+    return batch._replace(
+        states=ROLES * place[batch.states // ROLES] + batch.states % ROLES,
+        summaries=batch.summaries[kept],
+        sources=np.where(sources == NONE, sources, place[sources]),
+    )
 
 
 @lean_kernel
 def _replay(
-    walk: Walk, truth: Truth, seen: Seen, question: Coding, summary: Coding, out: ScanBatch
+    walk: Walk,
+    truth: Truth,
+    seen: Seen,
+    question: Coding,
+    summary: Coding,
+    out: ScanBatch,
+    first: int,
+    end: int,
+    graph_class: int,
 ) -> int:
     """The number of questions, or NONE if `out` is too short for them."""
-    now, count, back_links = walk.now[0], 0, 0
+    now, count = walk.now[0], 0
+    now.graph_class = graph_class
     encode(summary, seen.summary_values, 0, out.summaries[0])
     out.sources[0, 0] = out.sources[0, 1] = NONE
     start(walk)
-    while now.kind != ENDED:
+    while now.kind != ENDED and now.node < end:
+        yes = now.kind == NODE_DONE or true_answer(walk, truth)
         if now.kind == NODE_DONE:
             state = now.node + 1
             observe_node(walk, seen)
             encode(summary, seen.summary_values, 0, out.summaries[state])
             out.sources[state, 0], out.sources[state, 1] = now.node, parent_state(walk)
-            back_links, yes = _mark_links(truth, now.node + 1), True
+            mark_links(truth, now.node + 1)
         elif count == len(out.answers):
             return NONE
-        else:
-            yes = _true_answer(walk, truth, back_links)
+        elif now.node >= first:
             observe_question(walk, seen)
             encode(question, seen.question_values, now.kind, out.features[count])
             state_rows(walk, out.states[count])
@@ -131,29 +188,3 @@ def _replay(
             count += 1
         answer(walk, yes)
     return count
-
-
-@lean_kernel
-def _mark_links(truth: Truth, node: int) -> int:
-    """Returns the number of the node's links to earlier nodes."""
-    count = 0
-    if node < len(truth.groups):
-        for at in range(truth.indptr[node], truth.indptr[node + 1]):
-            truth.linked_by[truth.indices[at]] = node
-            count += truth.indices[at] < node
-    return count
-
-
-@lean_kernel
-def _true_answer(walk: Walk, truth: Truth, back_links: int) -> bool:
-    now = walk.now[0]
-    if now.kind == GO_ON:
-        return now.node < len(truth.groups)
-    if now.kind == NEW_GROUP:
-        return truth.groups[now.node] != truth.groups[now.node - 1]
-    if now.kind == FAR_LINK:
-        return walk.nodes[now.node].degree < back_links
-    if now.kind == CLOSE:
-        degree = truth.indptr[now.subject + 1] - truth.indptr[now.subject]
-        return walk.nodes[now.subject].degree == degree
-    return truth.linked_by[now.subject] == now.node

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphscribe.model.scan.state import Rules
 from graphscribe.utils.kernels.jit import lean_kernel
 
 Array = np.ndarray
@@ -99,6 +100,59 @@ SUMMARY = (
     Feature("roots", "sizes", 6, 100, "Nodes without a parent"),
     Feature("cycles", "sizes", 8, LIMIT, "Links other than those to parents"),
 )
+
+# These follow QUESTION and SUMMARY in a walk with jumps. The halves are those of FAR_HALF.
+JUMP = (
+    Feature("span", "jumps", 4, LIMIT, "Candidates in both halves"),
+    Feature("count_odds", "jumps", 24, 24, "6 log(newer / older candidates)", signed=True),
+    Feature("mass_odds", "jumps", 24, 24, "The same for the sums of their degrees", signed=True),
+    Feature("previous_half", "jumps", 2, 2, "The half that holds the previous node's parent"),
+)
+JUMP_SUMMARY = (Feature("progress", "sizes", 32, 32, "32nds of the largest training graph"),)
+
+COUNTED_TYPES = 6  # The commonest link types. The last count takes the others as well.
+
+
+def label_tables(rules: Rules) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
+    """What follows all of those in a walk with labels. 0 stands for none, or for not yet known."""
+
+    def category(name: str, count: int, meaning: str) -> Feature:
+        return Feature(name, "labels", max(count, 1), max(count, 1), meaning)
+
+    labels, types = rules.node_labels, rules.link_types
+    own = category("own_label", labels, "The new node's label")
+    first = category("first_label", labels, "Its parent's")
+    newest = category("own_type", types, "The type of the new node's last link")
+    graph_class = category("graph_class", rules.classes, "The graph's class")
+    question = (
+        own,
+        first,
+        newest,
+        graph_class,
+        category("label", labels, "The subject's label"),
+        category("parent_label", labels, "That of its parent"),
+        category("newest_label", labels, "That of its newest neighbour"),
+        category("last_label", labels, "That of the new node's last link, or the previous node"),
+        category("same_label", 1, "Whether it has the new node's label"),
+        category("parent_type", types, "The type of its link to its parent"),
+        category("newest_type", types, "The type of its newest link"),
+        category("split", max(labels, types), "Where the question divides the labels or types"),
+        category("flow", 3, "Whether arcs lead from it to the new node, and back"),
+        *(
+            Feature(f"{whose}_type_{i}", "labels", 6, 60, "Links of this type")
+            for whose in ("its", "own")
+            for i in range(COUNTED_TYPES)
+        ),
+    )
+    return question, (own, first, newest, graph_class)
+
+
+def tables(rules: Rules) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
+    """The features of a question and of a node."""
+    if not (rules.jumps or rules.labelled):
+        return QUESTION, SUMMARY
+    question, summary = label_tables(rules) if rules.labelled else ((), ())
+    return (*QUESTION, *JUMP, *question), (*SUMMARY, *JUMP_SUMMARY, *summary)
 
 
 class Coding(NamedTuple):

@@ -6,13 +6,17 @@ import numpy as np
 from easydict import EasyDict
 
 from graphscribe.model.scan.batch import ScanCollate
-from graphscribe.model.scan.state import FAR_LINK, FIRST_LINK, KINDS, LINK, Rules
+from graphscribe.model.scan.features import Feature, tables
+from graphscribe.model.scan.state import FAR_LINK, FIRST_LINK, LINK, Rules
 from graphscribe.utils.graph import Graph
 
 NARROW, WIDEST = 16, 200
 # A window reaches this share of the links if it can stay narrow, and the second share otherwise.
 REACHED = (0.999, 0.97)
 NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes open, so it wins a close call.
+LONG_SCANS = (
+    0.6  # Jumps are used if more than this share of the questions would be past the window.
+)
 BATCH_QUESTIONS = 5000
 COMMON = 0.1  # Times per graph
 
@@ -27,23 +31,26 @@ def rules_of(config: EasyDict, largest: int) -> Rules:
         grouped,
         model.scan_from != "newest",
         largest,
+        model.far_links == "jump",
     )
 
 
 def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
     """The model's keys that make for the fewest questions, where the config leaves them open."""
-    rules, found = rules_of(config, 0)._replace(window=WIDEST), []
+    rules, found = rules_of(config, 0)._replace(window=WIDEST, jumps=False), []
     for side in [config.model.scan_from] if config.model.scan_from else ["oldest", "newest"]:
         first, later = _refusals(rules._replace(oldest_first=side == "oldest"), graphs)
         nearly_all, most = np.quantile(np.append(later, 0), REACHED, method="higher") + 1
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(graph.num_nodes for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
-        found.append(
-            (questions * NEWEST_HANDICAP ** (side == "newest" and rules.closing), side, window)
-        )
-    _, side, window = min(found, key=lambda each: each[0])
-    return {"window": window, "scan_from": side, "closing": rules.closing}
+        runs = np.concatenate([first, later])
+        beyond = (runs - window).clip(0).sum() / questions
+        handicap = NEWEST_HANDICAP ** (side == "newest" and rules.closing)
+        found.append((questions * handicap, side, window, beyond))
+    _, side, window, beyond = min(found, key=lambda each: each[0])
+    far_links = config.model.far_links or ("jump" if beyond > LONG_SCANS else "scan")
+    return {"window": window, "scan_from": side, "closing": rules.closing, "far_links": far_links}
 
 
 def fit_batch_size(config: EasyDict, graphs: Sequence[Graph]) -> int:
@@ -55,19 +62,23 @@ def common_buckets(collate: ScanCollate, graphs: Sequence[Graph]) -> dict[str, l
     """Each feature's least and greatest common row, for each kind of question and the summary.
 
     Rarer values share those rows. Their own would be hardly trained, and a sample that strayed
-    there would stray further.
+    there would stray further. Labels keep their rows, however rare.
     """
     batch, times = collate.batch(graphs), max(1, int(COMMON * len(graphs)))
 
-    def ends(rows: np.ndarray, unseen: np.ndarray) -> list:
-        rows = np.sort(rows if len(rows) else unseen[None, :, 0], 0)
+    def ends(rows: np.ndarray, whole: np.ndarray, table: Sequence[Feature]) -> list:
+        rows = np.sort(rows if len(rows) else whole[None, :, 0], 0)
         inward = min(times, (len(rows) + 1) // 2)
-        return np.stack([rows[inward - 1], rows[-inward]], 1).tolist()
+        of_labels = np.array([[feature.group == "labels"] for feature in table])
+        return np.where(of_labels, whole, np.stack([rows[inward - 1], rows[-inward]], 1)).tolist()
 
-    limits = collate.question.limits
+    of_question, of_node = tables(collate.rules)
     return {
-        "question": [ends(batch.features[batch.kinds == k], limits[k]) for k in range(len(KINDS))],
-        "summary": [ends(batch.summaries, collate.summary.limits[0])],
+        "question": [
+            ends(batch.features[batch.kinds == kind], whole, of_question)
+            for kind, whole in enumerate(collate.question.limits)
+        ],
+        "summary": [ends(batch.summaries, collate.summary.limits[0], of_node)],
     }
 
 

@@ -20,18 +20,24 @@ EMBEDDING_SCALE = 0.05
 
 class ScanNetwork(nn.Module):
     def __init__(
-        self, question_rows: int, summary_rows: int, width: int, layers: int, dropout: float
+        self,
+        question_rows: int,
+        summary_rows: int,
+        width: int,
+        layers: int,
+        dropout: float,
+        kinds: int = len(KINDS),
     ) -> None:
         super().__init__()
         self.dropout = dropout
         self.summary = nn.Parameter(2 * EMBEDDING_SCALE * torch.randn(summary_rows, width))
         self.recurrent: Any = nn.ModuleList(nn.Linear(width, 2 * width) for _ in range(layers))
         self.project = nn.Linear(width, ROLES * width, bias=False)
-        rows = len(KINDS) * question_rows
+        rows = kinds * question_rows
         self.embedding = nn.Parameter(EMBEDDING_SCALE * torch.randn(rows, width))
         self.weight = nn.Parameter(torch.randn(width, width) / width**0.5)
         self.bias = nn.Parameter(torch.zeros(1, width))
-        self.readout = nn.Parameter(torch.randn(len(KINDS), width + 1) / width)
+        self.readout = nn.Parameter(torch.randn(kinds, width + 1) / width)
 
     def forward(self, batch: ScanBatch) -> tuple[Tensor, Tensor]:
         """The summed cross-entropy of the answers, and the logits, which have no gradient."""

@@ -1,16 +1,26 @@
 """Drive the walk with answers drawn from the network, one graph to a thread."""
 
+import itertools
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from graphscribe.model.scan.batch import ScanCollate
-from graphscribe.model.scan.features import QUESTION, SUMMARY, Coding, encode
+from graphscribe.model.scan.features import Coding, encode
 from graphscribe.model.scan.fused import Head, first_layer, read_out, rectify
+from graphscribe.model.scan.limits import (
+    FREE,
+    UNLIMITED,
+    YES,
+    Limits,
+    close_full_nodes,
+    forced_answer,
+)
 from graphscribe.model.scan.network import ScanNetwork
 from graphscribe.model.scan.observe import (
     ROLES,
@@ -21,7 +31,8 @@ from graphscribe.model.scan.observe import (
     state_rows,
 )
 from graphscribe.model.scan.recurrence import advance
-from graphscribe.model.scan.state import EDGE, ENDED, LINK, NONE, Walk
+from graphscribe.model.scan.state import EDGE, ENDED, LINK, NODE_LABEL, NONE, Walk
+from graphscribe.model.scan.truth import Truth, mark_links
 from graphscribe.model.scan.walk import NODE_DONE, answer, start
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.elementwise import sigmoid
@@ -51,8 +62,8 @@ class NodeWeights(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    features: Array  # [len(QUESTION)]
-    summary: Array  # [len(SUMMARY)]
+    features: Array  # [features of a question]
+    summary: Array  # [features of a node]
     rows: Array  # [ROLES]
     first: Array  # [width]
     second: Array  # [width]
@@ -69,6 +80,8 @@ class Sampler:
     node: NodeWeights
     sharpness: Sharpness
     max_nodes: int
+    limits: Limits = field(default_factory=Limits)
+    graph_class: int | None = None  # None draws one for each graph.
 
     @classmethod
     def of(
@@ -89,19 +102,34 @@ class Sampler:
         head = Head(*map(numbers, network.head(torch.empty(0))))
         return cls(collate, head, node, sharpness, max_nodes)
 
-    def sample(self, count: int, rng: np.random.Generator, deadline: float) -> list[Graph]:
-        """Each graph has its own seed, so the threads' number and timing change nothing."""
-        seeds = rng.integers(2**64, size=count, dtype=np.uint64)
-        shares = np.array_split(seeds, max(1, min(count, 8 * cores())))
+    def sample(
+        self, count: int, rng: np.random.Generator, deadline: float, starts: Sequence[Graph] = ()
+    ) -> list[Graph]:
+        """Each graph has its own seed, so the threads' number and timing change nothing.
+
+        `starts`, if any, has an ordered graph for each to begin with.
+        """
+        seeds, vocabulary = (
+            rng.integers(2**64, size=count, dtype=np.uint64),
+            self.collate.vocabulary,
+        )
+        classes = np.full(count, self.graph_class or 0)
+        if vocabulary.classes and self.graph_class is None:
+            classes = rng.choice(len(vocabulary.classes), count, p=vocabulary.class_chances)
+        orders = list(itertools.zip_longest(seeds, classes, starts))
+        step = math.ceil(count / (8 * cores())) or 1
+        shares = [orders[first : first + step] for first in range(0, count, step)]
         return [
             g for share in threaded_map(lambda s: self._some(s, deadline), shares) for g in share
         ]
 
-    def _some(self, seeds: Array, deadline: float) -> list[Graph]:
+    def _some(
+        self, orders: Sequence[tuple[int, int, Graph | None]], deadline: float
+    ) -> list[Graph]:
         width, states = len(self.head.weight), self.max_nodes + 1
         scratch = Scratch(
-            np.empty(len(QUESTION), np.int16),
-            np.empty(len(SUMMARY), np.int16),
+            np.empty(len(self.collate.question.rows), np.int16),
+            np.empty(len(self.collate.summary.rows), np.int16),
             np.empty(ROLES, np.int32),
             torch.empty(width).numpy(),  # torch aligns them for the vector loads.
             torch.empty(width).numpy(),
@@ -113,18 +141,23 @@ class Sampler:
         head = self.head._replace(states=scratch.projected.reshape(-1, width))
         rules, codings = self.collate.rules, (self.collate.question, self.collate.summary)
         sharpness = Sharpness._make(map(float, self.sharpness))
-        graphs = []
-        for seed in seeds:
-            walk = Walk.empty(rules, self.max_nodes, FIRST_EDGES * self.max_nodes)
-            scratch.random[0], seen = seed, Seen.empty()
-            while not _draw(walk, seen, *codings, head, self.node, scratch, sharpness):
+        vocabulary, graphs = self.collate.vocabulary, []
+        nothing = Truth.of(Graph.from_edges(0, []), False, vocabulary)
+        for seed, code, begun in orders:
+            walk = Walk.empty(
+                rules, self.max_nodes, FIRST_EDGES * self.max_nodes, vocabulary.letters
+            )
+            scratch.random[0], walk.now["graph_class"], seen = seed, code, Seen.empty()
+            given = nothing if begun is None else Truth.of(begun, rules.grouped, vocabulary)
+            network = *codings, head, self.node, scratch
+            while not _draw(walk, seen, *network, sharpness, self.limits, given):
                 if time.monotonic() > deadline:
                     break
                 if 2 * walk.now["halves"][0] > len(walk.edges):
                     walk = walk._replace(
                         edges=np.append(walk.edges, np.zeros_like(walk.edges, EDGE))
                     )
-            graphs.append(Graph(*_adjacency(walk)))
+            graphs.append(vocabulary.graph(*_adjacency(walk), code))
         return graphs
 
 
@@ -138,6 +171,8 @@ def _draw(
     node: NodeWeights,
     scratch: Scratch,
     sharpness: Sharpness,
+    limits: Limits,
+    given: Truth,
 ) -> bool:
     """Start or go on. True once the graph has ended, or has as many nodes as there is room for."""
     now, sure = walk.now[0], math.log((1 - sharpness.truncation) / sharpness.truncation)
@@ -149,18 +184,23 @@ def _draw(
             return True
         if now.halves + 4 > len(walk.edges):
             return False
-        yes = True
+        yes, forced = True, forced_answer(walk, limits, given) if now.kind != NODE_DONE else FREE
         if now.kind == NODE_DONE:
             observe_node(walk, seen)
             sources = np.int64(now.node), np.int64(parent_state(walk))
             _remember(seen, summary, node, scratch, now.node + 1, sources)
+            mark_links(given, now.node + 1)
+            if limits.max_degree < UNLIMITED:
+                close_full_nodes(walk, limits)
+        elif forced != FREE:
+            yes = forced == YES
         else:
             observe_question(walk, seen)
             encode(question, seen.question_values, now.kind, scratch.features)
             state_rows(walk, scratch.rows)
             logit = _logit(head, scratch, now.kind)
             chance = _uniform(scratch.random)  # Always, so that settings compare on equal luck
-            if abs(logit) > sure:
+            if abs(logit) > sure and now.kind != NODE_LABEL:  # A rare label is no mistake.
                 yes = logit > 0
             else:
                 logit = (logit + sharpness.link_bias * (now.kind == LINK)) / sharpness.temperature
@@ -212,14 +252,16 @@ def _uniform(state: Array) -> float:
 
 
 @kernel
-def _adjacency(walk: Walk) -> tuple[Array, Array]:
-    """Of the finished nodes, and of the new one if it has a link."""
+def _adjacency(walk: Walk) -> tuple[Array, Array, Array, Array]:
+    """With labels and types. Of the finished nodes, and of the new one if it has a link."""
     now = walk.now[0]
     count = max(1, now.node + (walk.nodes[now.node].degree > 0))
     indptr, indices = np.zeros(count + 1, np.int64), np.empty(now.halves, np.int64)
+    labels, types = np.empty(count, np.int64), np.empty(now.halves, np.int64)
     for node in range(count):
         indptr[node + 1] = indptr[node] + walk.nodes[node].degree
-        half = walk.nodes[node].newest_edge
+        labels[node], half = walk.nodes[node].label, walk.nodes[node].newest_edge
         for at in range(indptr[node + 1] - 1, indptr[node] - 1, -1):
-            indices[at], half = walk.edges[half].to, walk.edges[half].next
-    return indptr, indices
+            edge = walk.edges[half]
+            indices[at], types[at], half = edge.to, edge.type, edge.next
+    return indptr, indices, labels, types

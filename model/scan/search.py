@@ -18,7 +18,8 @@ def restart_search(walk: Walk) -> None:
 
 @lean_kernel
 def is_candidate(walk: Walk, node: int) -> bool:
-    return walk.nodes[node].open != 0 and walk.nodes[node].asked_by != walk.now[0].node
+    now, it = walk.now[0], walk.nodes[node]
+    return (it.open != 0) & (it.asked_by != now.node) & (node >= now.floor)
 
 
 @lean_kernel

@@ -8,22 +8,33 @@ Every finite list of answers gives another ordered graph, so a graph's probabili
 of its answers'.
 """
 
+from graphscribe.model.scan import jumps
+from graphscribe.model.scan.cycles import tree_of
 from graphscribe.model.scan.search import next_candidate, restart_search
 from graphscribe.model.scan.state import (
     CLOSE,
     ENDED,
+    FAR_HALF,
     FAR_LINK,
     FIRST_LINK,
     GO_ON,
     LINK,
+    LINK_TYPE,
     NEW_GROUP,
+    NODE_LABEL,
     NONE,
     RECENT,
     Walk,
 )
 from graphscribe.utils.kernels.jit import lean_kernel
 
-NODE_DONE = 7  # Not a question: the driver takes note of the node, and answers anything.
+NODE_DONE = 10  # Not a question: the driver takes note of the node, and answers anything.
+
+# Steps between two questions, which no driver sees
+SEEK = 11  # Find the next candidate.
+JUMP = 12  # Narrow down a far link.
+JOIN = 13  # Link to the subject, once the labels are known.
+FINISH = 14  # End the new node's links, once its label is known.
 
 
 @lean_kernel
@@ -31,7 +42,7 @@ def start(walk: Walk) -> None:
     now = walk.now[0]
     now.oldest = now.newest = NONE
     _arrive(walk)
-    _ask_links(walk)
+    _finish(walk)
 
 
 @lean_kernel
@@ -39,30 +50,35 @@ def answer(walk: Walk, yes: bool) -> None:
     """It adds at most two edges, for which `walk.edges` must have room."""
     now = walk.now[0]
     kind = now.kind
-    if kind == CLOSE:
+    if kind in (FIRST_LINK, LINK):
+        if yes:
+            now.kind = JOIN
+        else:
+            _refuse(walk)
+    elif kind == CLOSE:
         _answer_close(walk, yes)
     elif kind == NODE_DONE:
         _next_node(walk)
-    elif kind == GO_ON and yes:
-        _ask_group_or_links(walk)
     elif kind == GO_ON:
-        now.kind = ENDED
-    elif kind == FAR_LINK and not yes:
-        _end_links(walk)
+        now.kind = (NEW_GROUP if walk.rules.grouped else SEEK) if yes else ENDED
+    elif kind == NEW_GROUP:
+        now.group += yes
+        now.group_size *= not yes
+        walk.nodes[now.node].group, now.kind = now.group, SEEK
+    elif kind == FAR_LINK:
+        now.promised, now.low, now.high = yes, now.floor, now.node
+        now.kind = (JUMP if walk.rules.jumps else SEEK) if yes else FINISH
     else:
-        if kind == FAR_LINK:
-            now.promised = True
-        elif kind == NEW_GROUP:
-            now.group += yes
-            now.group_size *= not yes
-            walk.nodes[now.node].group = now.group
-        elif yes:
-            _link(walk)
+        _answer_half(walk, yes)
+    while now.kind >= SEEK:
+        if now.kind == SEEK:
+            _seek(walk)
+        elif now.kind == JOIN:
+            _join(walk)
+        elif now.kind == JUMP:
+            now.kind = JOIN if jumps.narrow(walk) else FAR_HALF
         else:
-            walk.nodes[now.subject].asked_by = now.node
-            now.refused += 1
-            now.unasked -= 1
-        _ask_links(walk)
+            _finish(walk)
 
 
 @lean_kernel
@@ -72,17 +88,9 @@ def _next_node(walk: Walk) -> None:
     now.node += 1
     _arrive(walk)
     if walk.rules.closing and now.open:  # An open node needs another.
-        _ask_group_or_links(walk)
+        now.kind = NEW_GROUP if walk.rules.grouped else SEEK
     else:
         now.kind = GO_ON
-
-
-@lean_kernel
-def _ask_group_or_links(walk: Walk) -> None:
-    if walk.rules.grouped:
-        walk.now[0].kind = NEW_GROUP
-    else:
-        _ask_links(walk)
 
 
 @lean_kernel
@@ -90,7 +98,8 @@ def _arrive(walk: Walk) -> None:
     now = walk.now[0]
     new = walk.nodes[now.node]
     new.newest_edge, new.group = NONE, now.group
-    new.parent = new.last_linked = new.asked_by = now.node
+    new.parent = new.last_linked = new.asked_by = new.tree = now.node
+    new.label = new.first_type = now.type = now.last_asked = NONE
     now.last_link, now.unasked = NONE, now.open
     now.refused = now.promised = now.closed = 0
     now.cursor = now.oldest if walk.rules.oldest_first else now.newest
@@ -98,18 +107,94 @@ def _arrive(walk: Walk) -> None:
 
 
 @lean_kernel
-def _ask_links(walk: Walk) -> None:
+def _seek(walk: Walk) -> None:
     now = walk.now[0]
-    if now.unasked:
-        now.subject = next_candidate(walk)
-        if now.promised and now.unasked == 1:
-            _link(walk)
     if not now.unasked:
-        _end_links(walk)
-    elif now.refused == walk.rules.window and not now.promised:
+        now.kind = FINISH
+        return
+    now.subject = next_candidate(walk)
+    if now.promised and now.unasked == 1:
+        now.kind = JOIN
+    elif now.refused >= walk.rules.window and not now.promised:
         now.kind = FAR_LINK
     else:
         now.kind = FIRST_LINK if now.last_link == NONE else LINK
+
+
+@lean_kernel
+def _refuse(walk: Walk) -> None:
+    walk.now[0].refused += 1
+    _settle(walk)
+
+
+@lean_kernel
+def _settle(walk: Walk) -> None:
+    """The subject is no longer a candidate."""
+    now = walk.now[0]
+    walk.nodes[now.subject].asked_by, now.kind = now.node, SEEK
+    now.unasked -= 1
+    if walk.rules.jumps:
+        jumps.set_aside(walk, now.subject)
+
+
+@lean_kernel
+def _join(walk: Walk) -> None:
+    """Labels are asked for here, so that their questions still see the path to the subject."""
+    now, rules = walk.now[0], walk.rules
+    if rules.forest and tree_of(walk, now.subject) == now.node:
+        now.promised = False
+        _refuse(walk)
+    elif rules.node_labels > 1 and walk.nodes[now.node].label == NONE:
+        _ask_half(walk, NODE_LABEL, 0, rules.node_labels)
+    elif rules.link_types > 1 and now.type == NONE:
+        _ask_half(walk, LINK_TYPE, 0, rules.link_types)
+    else:
+        _settle(walk)
+        _link(walk)
+
+
+@lean_kernel
+def _finish(walk: Walk) -> None:
+    now = walk.now[0]
+    if walk.rules.node_labels > 1 and walk.nodes[now.node].label == NONE:
+        now.subject = now.node
+        _ask_half(walk, NODE_LABEL, 0, walk.rules.node_labels)
+    else:
+        _end_links(walk)
+
+
+@lean_kernel
+def _ask_half(walk: Walk, kind: int, low: int, high: int) -> None:
+    """Of the labels or types in this range, the common ones that make up half come first."""
+    now, middle = walk.now[0], low + 1
+    ends = _total(walk, kind, low) + _total(walk, kind, high)
+    while 2 * _total(walk, kind, middle + 1) <= ends:
+        middle += 1
+    now.kind, now.low, now.middle, now.high = kind, low, middle, high
+
+
+@lean_kernel
+def _total(walk: Walk, kind: int, index: int) -> float:
+    letter = walk.letters[index]
+    return letter.node_total if kind == NODE_LABEL else letter.link_total
+
+
+@lean_kernel
+def _answer_half(walk: Walk, yes: bool) -> None:
+    now = walk.now[0]
+    if yes:
+        now.low = now.middle
+    else:
+        now.high = now.middle
+    if now.kind == FAR_HALF:
+        now.kind = JUMP
+    elif now.high - now.low > 1:
+        _ask_half(walk, now.kind, now.low, now.high)
+    elif now.kind == LINK_TYPE:
+        now.type, now.kind = now.low, JOIN
+    else:
+        walk.nodes[now.node].label = now.low
+        now.kind = FINISH if now.subject == now.node else JOIN
 
 
 @lean_kernel
@@ -132,6 +217,8 @@ def _link(walk: Walk) -> None:
             old.triangles += 1
             new.triangles += 1
         half = edges[half].next
+    kind = max(now.type, 0)
+    edges[now.halves].type, edges[now.halves + 1].type = kind, walk.letters[kind].opposite
     for end, other in (now.node, now.subject), (now.subject, now.node):
         edge = edges[now.halves]
         edge.to, edge.next, edge.rings = other, nodes[end].newest_edge, in_ring
@@ -139,11 +226,12 @@ def _link(walk: Walk) -> None:
         nodes[end].degree += 1
         now.halves += 1
     if now.last_link == NONE:
-        new.parent, new.depth = now.subject, old.depth + 1
+        new.parent, new.depth, new.first_type = now.subject, old.depth + 1, kind
+    if walk.rules.forest:
+        nodes[tree_of(walk, now.subject)].tree = now.node
     new.back_links += 1
-    old.last_linked = old.asked_by = now.node
+    old.last_linked, now.type = now.node, NONE
     now.last_link, now.refused, now.promised = now.subject, 0, False
-    now.unasked -= 1
     restart_search(walk)
 
 
@@ -159,6 +247,8 @@ def _end_links(walk: Walk) -> None:
         now.oldest = now.node
     now.newest = now.node
     now.open += 1
+    if walk.rules.jumps:
+        jumps.reopen(walk)
     now.group_size += 1
     now.roots += now.last_link == NONE
     walk.widths[new.depth] += 1
@@ -171,22 +261,30 @@ def _end_links(walk: Walk) -> None:
 
 @lean_kernel
 def _answer_close(walk: Walk, yes: bool) -> None:
-    now, nodes = walk.now[0], walk.nodes
+    now = walk.now[0]
     if yes:
-        done = nodes[now.subject]
-        done.open = False
-        now.open -= 1
-        now.closed += 1
-        if done.older == NONE:
-            now.oldest = done.newer
-        else:
-            nodes[done.older].newer = done.newer
-        if done.newer == NONE:
-            now.newest = done.older
-        else:
-            nodes[done.newer].older = done.older
+        close(walk, now.subject)
     if now.subject == now.node:
         now.kind = NODE_DONE
     else:
         now.closing += 2
         now.subject = walk.edges[now.closing].to if now.closing < now.halves else now.node
+
+
+@lean_kernel
+def close(walk: Walk, node: int) -> None:
+    """Only between one node's links and the next's."""
+    now, nodes, done = walk.now[0], walk.nodes, walk.nodes[node]
+    done.open = False
+    now.open -= 1
+    now.closed += 1
+    if done.older == NONE:
+        now.oldest = done.newer
+    else:
+        nodes[done.older].newer = done.newer
+    if done.newer == NONE:
+        now.newest = done.older
+    else:
+        nodes[done.newer].older = done.older
+    if walk.rules.jumps:
+        jumps.count_in(walk, node, -1)

@@ -19,48 +19,15 @@ from graphscribe.config.model_keys import FEATURE_GROUPS
 from graphscribe.dataset.random_families import planar
 from graphscribe.model.scan import network, recurrence, sampler
 from graphscribe.model.scan.batch import ScanCollate
-from graphscribe.model.scan.features import LIMIT, QUESTION, SUMMARY
+from graphscribe.model.scan.features import QUESTION, SUMMARY
 from graphscribe.model.scan.fitting import common_buckets
 from graphscribe.model.scan.state import KINDS, Rules
 from graphscribe.utils.data_parallel import to_device
 from graphscribe.utils.graph import Graph, lattice
-from tests.helpers import all_graphs, gradients, graphs, key, random_graph, small_model
-from tests.plain_scan import PlainWalk
+from tests.helpers import all_graphs, gradients, graphs, key, random_graph
+from tests.scan_helpers import RULES, assert_walks_agree, small_scan
 
-RULES = st.builds(Rules, st.integers(1, 5), *[st.booleans()] * 3, st.integers(1, 20))
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
-
-
-def small_scan(order="breadth", scale=0.3, **settings):
-    settings = {"name": "EdgeScan", "hidden_dim": 16, "dropout": 0, "max_num_nodes": 5} | settings
-    model = small_model(settings, [4], {"node_order": order})[1]
-    with torch.no_grad():
-        model.network.embedding *= scale  # A question sums many rows.
-        model.network.summary *= scale
-        model.network.readout *= (4 / len(model.network.weight)) ** 1.5
-        model.network.readout[:, -1] = 0.4
-    model.after_update(1)
-    return model.eval()
-
-
-def rows_of(coding, table, values):
-    return [coding.rows[i, values[each.name] + LIMIT] for i, each in enumerate(table)]
-
-
-def assert_walks_agree(graph, rules):
-    groups = np.random.default_rng(0).integers(3, size=graph.num_nodes)
-    collate, plain = ScanCollate.of(rules), PlainWalk(graph, rules, groups)
-    batch = collate.replay(replace(graph, groups=groups))
-    assert [KINDS[kind] for kind in batch.kinds] == [each[0] for each in plain.questions]
-    for i, (kind, answer, values, nodes) in enumerate(plain.questions):
-        found = batch.features[i] - KINDS.index(kind) * collate.question.size
-        wrong = np.flatnonzero(found != rows_of(collate.question, QUESTION, values))
-        assert not [QUESTION[at].name for at in wrong], (i, kind)
-        assert (batch.answers[i], list(batch.states[i] // 3 - 1)) == (answer, nodes)
-    expected = [rows_of(collate.summary, SUMMARY, values) for values in plain.summaries]
-    assert batch.summaries[1:].tolist() == expected
-    parents = [plain.parent[v] + 1 if plain.parent[v] < v else 0 for v in range(graph.num_nodes)]
-    assert batch.sources[1:].tolist() == [list(pair) for pair in enumerate(parents)]
 
 
 @given(graphs(max_nodes=16), RULES)
@@ -73,6 +40,7 @@ def test_the_walks_agree_past_their_limits_on_hubs_and_long_searches(closing):
     shapes = [nx.wheel_graph(90), nx.cycle_graph(200), nx.barabasi_albert_graph(170, 2, seed=0)]
     for graph in [*map(Graph.from_networkx, shapes), planar(np.random.default_rng(0), 30)]:
         assert_walks_agree(graph, Rules(3, closing, False, closing, 100))
+    assert_walks_agree(Graph.from_networkx(shapes[2]), Rules(2, closing, False, closing, 100, True))
 
 
 @pytest.mark.parametrize(
@@ -81,6 +49,7 @@ def test_the_walks_agree_past_their_limits_on_hubs_and_long_searches(closing):
         {},
         {"window": 1, "scan_from": "newest", "num_layers": 2},
         {"window": 1, "closing": False, "hidden_dim": 80},
+        {"window": 1, "far_links": "jump"},
         {"order": "groups", "num_layers": 0},
     ],
     ids=str,
