@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 from graphscribe.config import rules
 from graphscribe.config.loader import flatten
 from graphscribe.dataset.orders import ordered
-from graphscribe.dataset.splits import Split
+from graphscribe.dataset.splits import Split, load_split
 from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.sampler import Sharpness
@@ -22,9 +23,14 @@ from graphscribe.model.scan.vocabulary import Vocabulary
 from graphscribe.runner import resume, trials
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.runner.hooks import Hook
+from graphscribe.runner.network_report import describe_network, report_on_network
 from graphscribe.runner.signals import Interrupted
+from graphscribe.runner.trained import Located, load_generator, sample, testing
+from graphscribe.utils.distributed import World
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.metrics.misfit import Misfit
+from graphscribe.utils.metrics.misfit import Misfit, NetworkMisfit
+from graphscribe.utils.metrics.report import Report
+from graphscribe.utils.packed import sizes_of
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, load_snapshot, save_snapshot
 
@@ -36,6 +42,8 @@ JUDGED = 200, 15_000, 75_000  # that a validation draws
 FULL_MINUTES = 2  # A shorter run draws fewer, in proportion.
 DRAW_SHARE = 0.02  # Of a run's minutes. Then a draw is cut short.
 MOST_GRAPHS = 2000  # That trials train on, and that samples are compared with
+LEAST_NETWORK = 50  # Nodes that a lone graph needs, for some to be held out
+NETWORK_NODES = 100_000  # In all of the samples that its test draws
 LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
 
 
@@ -46,6 +54,9 @@ class ScanRunner(GranRunner):
 
     def fit_to_data(self, snapshot: Snapshot | None) -> None:
         config, self.notes, started = self.config, list[str](), time.monotonic()
+        if _is_network(self.split):
+            self.split = _with_held_out_nodes(self.split.train[0], config.dataset.split_seed)
+            self.notes.append("one graph: the dev loss is of a tenth of its nodes, held out")
         if snapshot:
             resume.take_choices(config, snapshot)
             return
@@ -53,6 +64,8 @@ class ScanRunner(GranRunner):
             path = resume.pretrained_file(Path(config.train.pretrained))
             resume.take_choices(config, self.world.from_first(partial(load_snapshot, path)))
         left_open = rules.left_to_data(config)
+        if self.network:  # Its table of features also tells how far a walk has come.
+            config.model.far_links = config.model.far_links or "jump"
         if "dataset.node_order" in left_open:
             trial, self.notes = trials.choose(self)
             config.dataset.node_order, config.model.closing = trial
@@ -63,6 +76,14 @@ class ScanRunner(GranRunner):
         if left_open:
             settings = (f"{key}={str(flatten(config)[key]).lower()}" for key in left_open)
             self.notes.append(f"chosen from the data: {' '.join(settings)}")
+
+    @property
+    def network(self) -> bool:
+        return self.split.train[0].held_out is not None
+
+    @property
+    def testable(self) -> bool:
+        return self.network or bool(self.split.test)
 
     @cached_property
     def surveyed(self) -> list[Graph]:
@@ -84,7 +105,7 @@ class ScanRunner(GranRunner):
         return Split(train, dev, [])
 
     def survey(self) -> dict[str, Any]:
-        largest = max(graph.num_nodes for graph in self.split.train)
+        largest = max(sizes_of(self.split.train))
         return EdgeScan.constants(self.config, self.surveyed, largest, Vocabulary.of(*self.split))
 
     def loop(self, hooks: list[Hook]) -> None:
@@ -97,8 +118,10 @@ class ScanRunner(GranRunner):
             log.info("%s", note)
 
     @cached_property
-    def misfit(self) -> Misfit:
-        return Misfit(self.excerpt.train, self.excerpt.dev)
+    def misfit(self) -> Misfit | NetworkMisfit:
+        traits = self.model.traits
+        train, dev = ([graph.keeping(traits) for graph in part] for part in self.excerpt[:2])
+        return NetworkMisfit(train[0]) if self.network else Misfit(train, dev)
 
     def draw(self, minutes: float | None, times: int = 1) -> list[Graph]:
         """Samples to judge by, as many as a run of so many minutes can afford."""
@@ -142,6 +165,44 @@ class ScanRunner(GranRunner):
             return self.draw(self.config.train.max_minutes, int(np.clip(updates / 500, 1, 10)))
 
         return tune(draw, self.misfit, self.config.model)
+
+    @staticmethod
+    def test(located: Located) -> Report:
+        """A model of one graph has no test graphs. Its samples are compared with that graph."""
+        config, test = located.config, located.config.test
+        alone = located.snapshot and len(located.snapshot["sizes"]) == 1 and not test.is_test_ER
+        if not (alone and _is_network(split := load_split(config.dataset))):
+            return GranRunner.test(located)
+        model, original = load_generator(located), split.train[0]
+        count = min(test.num_test_gen, max(2, NETWORK_NODES // original.num_nodes))
+        samples = list(sample(model, count, config.seed, test.batch_size))
+        if not World().first:
+            return {}
+        with testing(located, split) as folder:
+            about = {"model": str(located.path), **model.sampling_settings()}
+            return report_on_network(samples, original, folder, config.seed, test.is_vis, about)
+
+    @staticmethod
+    def headline(report: Report) -> dict[str, float]:
+        if "rows" in report:
+            return GranRunner.headline(report)
+        return {f"{k} distance": v for k, v in report["network"]["rows"][0]["distances"].items()}
+
+    @staticmethod
+    def describe(report: Report) -> str:
+        if "rows" in report:
+            return GranRunner.describe(report)
+        return f"{report['model']}\n{describe_network(report)}"
+
+
+def _is_network(split: Split) -> bool:
+    return sum(map(len, split)) == 1 and split.train[0].num_nodes >= LEAST_NETWORK
+
+
+def _with_held_out_nodes(graph: Graph, seed: int) -> Split:
+    """Cutting the nodes out would change their neighbours' degrees, so only their questions go."""
+    held_out = stream(seed, Stream.SPLIT).permutation(graph.num_nodes) % 10 == 0
+    return Split(*[[replace(graph, held_out=held_out)]] * 2, [])
 
 
 def _if_there(path: Path) -> Snapshot | None:

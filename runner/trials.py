@@ -12,6 +12,7 @@ from easydict import EasyDict
 
 from graphscribe.config.loader import to_plain
 from graphscribe.runner.signals import Interrupted
+from graphscribe.utils.graph import Graph
 
 if TYPE_CHECKING:
     from graphscribe.runner.scan_runner import ScanRunner
@@ -41,9 +42,10 @@ def choose(runner: "ScanRunner") -> tuple[Trial, list[str]]:
     trials = list(dict.fromkeys(t if closing is None else Trial(t.order, closing) for t in TRIALS))
     log.info("trying %d node orders; dataset.node_order names one and spares that", len(trials))
     runners, notes = {trial: _runner(runner, trial) for trial in trials}, []
+    misfit = runners[trials[0]].misfit  # All have the same graphs.
     for most, share in ROUNDS:
         trials = trials[:most]
-        scores = {t: _train_on(runners[t], runner, share / len(trials)) for t in trials}
+        scores = {t: misfit(_train_on(runners[t], runner, share / len(trials))) for t in trials}
         trials.sort(key=scores.__getitem__)
         notes.append("misfit in trials: " + ", ".join(f"{t} {scores[t]:.3f}" for t in trials))
     return trials[0], notes
@@ -63,15 +65,15 @@ def _runner(main: "ScanRunner", trial: Trial) -> "ScanRunner":
     return runner
 
 
-def _train_on(runner: "ScanRunner", main: "ScanRunner", share: float) -> float:
-    """For a further share of the main run's length. Returns the misfit."""
+def _train_on(runner: "ScanRunner", main: "ScanRunner", share: float) -> list[Graph]:
+    """For a further share of the main run's length. Returns samples."""
     whole, own, state = main.config.train, runner.config.train, runner.state
     per_epoch = math.ceil(len(main.split.train) / runner.epochs.batch_size)
     steps = min(whole.max_steps or math.inf, (whole.max_epoch or math.inf) * per_epoch)
     own.max_steps = state.updates + int(share * steps) if steps < math.inf else None
     own.max_minutes = whole.max_minutes and state.seconds / 60 + share * whole.max_minutes
     _loop(runner)
-    return main.misfit(runner.draw(whole.max_minutes))
+    return runner.draw(whole.max_minutes)
 
 
 def _loop(runner: "ScanRunner") -> None:

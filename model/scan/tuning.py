@@ -9,7 +9,7 @@ import numpy as np
 
 from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.metrics.misfit import Misfit
+from graphscribe.utils.metrics.misfit import Misfit, NetworkMisfit
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,9 @@ class Outcome(NamedTuple):
 
 
 def tune(
-    draw: Callable[[Sharpness], Sequence[Graph]], misfit: Misfit, given: Mapping[str, float | None]
+    draw: Callable[[Sharpness], Sequence[Graph]],
+    misfit: Misfit | NetworkMisfit,
+    given: Mapping[str, float | None],
 ) -> Sharpness:
     """`draw` must use the same seed each time. The `given` settings stay as they are."""
     fixed = {key: value for key in Sharpness._fields if (value := given[key]) is not None}
