@@ -148,7 +148,7 @@ def last_step(folder):
 def test_a_run_killed_at_20_random_moments_ends_as_an_unbroken_one(tiny_of, tmp_path):
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tests.warmed_up"])
-    settings = ["max_epoch=30", "snapshot_every=3 steps", "keep_snapshots=2", "display_iter=1"]
+    settings = ["max_epoch=35", "snapshot_every=3 steps", "keep_snapshots=2", "display_iter=1"]
     settings += ["lr_schedule=cosine", "auto_resume=true", "patience=1000"]
     words = ["train", "-c", str(tiny_of("transformer")), "-l", "ERROR"]
     words += [f"train.{setting}" for setting in settings]
