@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "Picture",
     "Report",
+    "Samples",
     "draw",
     "evaluate",
     "load",
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from graphscribe.api.drawing import Picture, draw
     from graphscribe.api.evaluating import Report, evaluate
     from graphscribe.api.files import read, write
-    from graphscribe.api.model import Model, load
+    from graphscribe.api.model import Model, Samples, load
     from graphscribe.api.training import train
     from graphscribe.config.errors import InputError
 else:
@@ -41,7 +42,7 @@ else:
         "api.drawing": ("Picture", "draw"),
         "api.evaluating": ("Report", "evaluate"),
         "api.files": ("read", "write"),
-        "api.model": ("Model", "load"),
+        "api.model": ("Model", "Samples", "load"),
         "api.training": ("train",),
         "config.errors": ("InputError",),
     }

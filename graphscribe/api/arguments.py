@@ -18,6 +18,7 @@ PathLike = str | os.PathLike[str]
 
 COUNT = Field(int, 1, "", least=1)
 OPTIONAL_COUNT = Field(int, None, "", least=1)
+FLAG = Field(bool, False, "")
 SEED = Field(int, 0, "", least=0, most=MAX_SEED)
 
 

@@ -9,7 +9,7 @@ from graphscribe.api.arguments import COUNT, PathLike, as_path, checked, read_op
 from graphscribe.api.graphs import Graphs, take, take_sets
 from graphscribe.api.manners import quiet
 from graphscribe.runner.commands import PICTURE_SUFFIXES
-from graphscribe.utils.drawing.sheets import Style, draw_sheet
+from graphscribe.utils.drawing.sheets import Style, save_figure, sheet
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,9 @@ def draw(
             sets = {"": take(graphs, "graphs", options)}
         panels = {_title(name, most, len(each)): each[:most] for name, each in sets.items()}
         png = target if target and target.suffix.lower() == ".png" else Path(scratch, "sheet.png")
+        figure = sheet(panels, style)
         for each in {png, target or png}:
-            draw_sheet(each, panels, style)
+            save_figure(figure, each)
         return Picture(png.read_bytes())
 
 

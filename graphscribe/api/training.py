@@ -25,6 +25,7 @@ from graphscribe.runner.registry import RUNNERS
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.signals import Interrupted
 from graphscribe.runner.trained import Located
+from graphscribe.utils import packed
 from graphscribe.utils.formats.options import ReadOptions
 from graphscribe.utils.formats.writer import write_graphs
 from graphscribe.utils.graph import Graph
@@ -116,7 +117,8 @@ def _train(config: EasyDict, graphs: list[Graph], verbose: bool) -> Model:
 
 
 def _split(graphs: list[Graph], dataset: EasyDict) -> Split:
-    split = Split(*([graphs[i] for i in part] for part in split_indices(len(graphs), dataset)))
+    whole, parts = packed.compact(graphs), split_indices(len(graphs), dataset)
+    split = Split(*(packed.take(whole, part) for part in parts))
     if not split.train:
         raise InputError(f"dataset.train_ratio leaves no training graph out of {len(graphs)}")
     return split

@@ -44,9 +44,51 @@ def test_a_saved_model_samples_and_scores_as_the_command_line_does(model, comman
     theirs = command("score", "model.pth", "new.g6", "--json").json["log_likelihood"]
     assert model.log_likelihood(graphscribe.read("new.g6")) == pytest.approx(theirs)
     assert model.log_likelihood(CYCLES[2]) > model.log_likelihood(nx.complete_graph(6))
-    assert repr(loaded) == "<EdgeScan: structure, from 18 graphs>"
+    assert repr(loaded) == "<EdgeScan of structure>"
     cold = graphscribe.load("model.pth", settings={"model": {"temperature": 0.5}})
     assert (cold.settings["model.temperature"], cold.settings["train.max_steps"]) == (0.5, 60)
+
+
+def chain(size, kind):
+    """Its class decides its nodes' colour and its arcs' wire."""
+    graph = nx.path_graph(size, nx.DiGraph)
+    nx.set_node_attributes(graph, {"hot": "red", "cold": "blue"}[kind], "colour")
+    nx.set_edge_attributes(graph, len(kind), "wire")
+    graph.graph["kind"] = kind
+    return graph
+
+
+def test_labels_keep_their_names_and_steer_the_samples():
+    mine = [chain(3 + i % 5, kind) for i in range(15) for kind in ("hot", "cold")]
+    names = {"node_label": "colour", "edge_label": "wire", "graph_label": "kind"}
+    model = graphscribe.train(mine, steps=150, settings=TINY | {"model.truncation": 0.1}, **names)
+    hot = model.sample(10, seed=0, graph_class="hot", nodes=6, connected=True, acyclic=True)
+    for graph in hot:
+        assert graph.graph["kind"] == "hot" and len(graph) == 6 and nx.is_tree(graph)
+        assert {colour for _, colour in graph.nodes.data("colour")} == {"red"}
+        assert {wire for *_, wire in graph.edges.data("wire")} <= {3, 4}
+    assert graphscribe.evaluate(hot, mine[::2], bare=True)["labels"]["node_labels"] == 0
+    assert repr(graphscribe.train(hot, steps=1, settings=TINY)) == repr(model)
+
+    unlike = nx.DiGraph(mine[0], kind="cold")
+    likely, unlikely = model.log_likelihood([mine[0], unlike])
+    assert likely > unlikely + 2
+    for grown in model.sample(5, seed=0, start=mine[1], max_degree=2):
+        assert len(grown) > 3 and nx.utils.edges_equal(
+            grown.subgraph(range(3)).edges.data(), mine[1].edges.data()
+        )
+        assert [grown.nodes[node]["colour"] for node in range(3)] == ["blue"] * 3
+    odd = model.sample(20, seed=0, require=lambda graph: len(graph) % 2 == 1)
+    assert len(odd) == 20 and all(len(graph) % 2 for graph in odd) and odd.rejected > 0
+    with pytest.raises(InputError, match="no class 'warm', only"):
+        model.sample(graph_class="warm")
+
+
+def test_one_graph_is_enough():
+    model = graphscribe.train(nx.cycle_graph(60), steps=40, settings=TINY)
+    assert np.mean([2 * g.size() / len(g) for g in model.sample(5, seed=0)]) == pytest.approx(
+        2, 0.1
+    )
 
 
 class Terminal(io.StringIO):
@@ -142,6 +184,9 @@ def test_bad_requests_to_a_model(model, tmp_path):
     for call, message in [
         (lambda: model.sample(0), "count must be at least 1"),
         (lambda: model.sample(seed=-1), "seed must be at least 0"),
+        (lambda: model.sample(start=CYCLES), "one graph to grow, not 20"),
+        (lambda: model.sample(require="tre"), "did you mean tree"),
+        (lambda: model.sample(graph_class=1), "trained without classes"),
         (lambda: model.save(tmp_path), "is a folder"),
         (lambda: graphscribe.load(tmp_path / "absent"), "no such run folder or snapshot"),
     ]:
