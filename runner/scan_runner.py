@@ -202,7 +202,8 @@ def _is_network(split: Split) -> bool:
 def _with_held_out_nodes(graph: Graph, seed: int) -> Split:
     """Cutting the nodes out would change their neighbours' degrees, so only their questions go."""
     held_out = stream(seed, Stream.SPLIT).permutation(graph.num_nodes) % 10 == 0
-    return Split(*[[replace(graph, held_out=held_out)]] * 2, [])
+    marked = [replace(graph, held_out=held_out)]
+    return Split(marked, marked, [])
 
 
 def _if_there(path: Path) -> Snapshot | None:
