@@ -12,6 +12,7 @@ from easydict import EasyDict
 from graphscribe.config.errors import InputError
 from graphscribe.dataset.sources import load_dataset
 from graphscribe.utils.files import replacing
+from graphscribe.utils.formats.options import ReadOptions
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.isomorphism import GraphSet
@@ -33,7 +34,7 @@ class Split(NamedTuple):
 
 def load_split(dataset: EasyDict) -> Split:
     if dataset.split == "given":
-        return _given(Path(dataset.data_path), dataset.split_seed)
+        return _given(Path(dataset.data_path), ReadOptions.of(dataset), dataset.split_seed)
     graphs = compact(load_dataset(dataset))
     split = Split(*(take(graphs, part) for part in split_indices(len(graphs), dataset)))
     if not split.train:
@@ -66,16 +67,18 @@ def _share(count: int, fraction: float) -> int:
     return max(1, round(count * fraction)) if count >= 3 else 0
 
 
-def _given(folder: Path, seed: int) -> Split:
-    train, test = _read_part(folder, "train"), _read_part(folder, "test")
-    if dev := _read_part(folder, "val", "valid", "validation", "dev", needed=False):
+def _given(folder: Path, options: ReadOptions, seed: int) -> Split:
+    train, test = _read_part(folder, options, "train"), _read_part(folder, options, "test")
+    if dev := _read_part(folder, options, "val", "valid", "validation", "dev", needed=False):
         return Split(train, dev, test)
     log.info("%s has no val file, so a tenth of its training graphs are held out", folder)
     kept, held_out = _hold_out(len(train), stream(seed, Stream.SPLIT))
     return Split(take(train, kept), take(train, held_out), test)
 
 
-def _read_part(folder: Path, *names: str, needed: bool = True) -> Sequence[Graph]:
+def _read_part(
+    folder: Path, options: ReadOptions, *names: str, needed: bool = True
+) -> Sequence[Graph]:
     if not folder.is_dir():
         raise InputError(f"{folder}: dataset.split=given needs a folder of train, val, test files")
     found = sorted(p for p in folder.iterdir() if p.name.lower().partition(".")[0] in names)
@@ -83,8 +86,11 @@ def _read_part(folder: Path, *names: str, needed: bool = True) -> Sequence[Graph
         return []
     if len(found) != 1:
         listed = ", ".join(path.name for path in found) or "none"
-        raise InputError(f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}")
-    return compact(read_graphs(found[0]))
+        raise InputError(
+            f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}; a file of "
+            "that name in another format will do too"
+        )
+    return compact(read_graphs(found[0], options))
 
 
 def describe_split(split: Split, dataset: EasyDict, traits: Traits = STRUCTURE) -> None:

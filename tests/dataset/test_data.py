@@ -1,3 +1,4 @@
+import json
 import logging
 import pickle
 
@@ -11,7 +12,7 @@ from graphscribe.dataset.families import grids, lobsters
 from graphscribe.dataset.loader import Epochs
 from graphscribe.dataset.splits import describe_split, load_split, save_split, split_indices
 from graphscribe.utils.formats.graph6 import read_graph6, write_graph6
-from graphscribe.utils.graph import lattice
+from graphscribe.utils.graph import Traits, lattice
 from tests.helpers import key
 
 
@@ -79,6 +80,20 @@ def test_given_split_and_saving_it(tmp_path):
     save_split(split, settings)
     [saved] = pickle.loads((tmp_path / "save_split/grid_dev.p").read_bytes())
     assert tuple(sorted(saved.edges)) == key(lattice(2, 4))[1]
+
+
+def test_a_given_split_is_read_with_the_options_and_leaks_go_by_traits(tmp_path, caplog):
+    for part, colour in ("train", "red"), ("val", "red"), ("test", "blue"):
+        nodes = [{"id": i, "colour": colour, "shape": "round"} for i in range(2)]
+        graph = {"nodes": nodes, "edges": [{"source": 0, "target": 1}]}
+        (tmp_path / f"{part}.jsonl").write_text(json.dumps(graph))
+    settings = dataset(split="given", data_path=tmp_path, node_label="colour")
+    split = load_split(settings)
+    assert [part[0].node_labels[0] for part in split] == ["red", "red", "blue"]
+    caplog.set_level(logging.INFO)
+    for traits, leaked in (Traits(), 1), (Traits(node_labels=True), 0):
+        describe_split(split, settings, traits)
+        assert f"{leaked} of 1 test graphs" in caplog.messages[-1]
 
 
 @pytest.mark.parametrize(
