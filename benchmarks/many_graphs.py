@@ -18,13 +18,13 @@ import numpy as np
 import torch
 
 from graphscribe.config.loader import make_config
-from graphscribe.dataset.splits import load_split
+from graphscribe.dataset.splits import Split, load_split
 from graphscribe.runner.base import Runner
 from graphscribe.runner.hooks import Hook
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.utils.batching import Loss
 from graphscribe.utils.formats.graph6 import encode
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, lattice
 from graphscribe.utils.meters import memory
 
 DISTINCT = 10_000  # The file repeats them, which spares its reader nothing.
@@ -44,6 +44,15 @@ def write_graphs(path: Path, count: int) -> None:
         lines.append(encode(Graph.from_edges(n, [*tree, *rng.integers(n, size=(2, 2))])) + b"\n")
     with path.open("wb") as file:
         file.writelines(lines[i % DISTINCT] for i in range(count))
+
+
+def warm_up(words: list[str]) -> None:
+    """So that no figure includes compiling."""
+    config = make_config({}, [*words, "train.max_steps=1", "train.num_workers=0"])
+    graphs = [lattice(2, 3), lattice(3, 3)]
+    runner = RUNNERS[config.runner](config, split=Split(graphs, graphs, []))
+    runner.loop([])
+    runner.validate()
 
 
 def mib(process: str, *names: str) -> float:
@@ -73,7 +82,9 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         write_graphs(path := Path(folder) / "many.g6", args.graphs)
         words = [*SETTINGS, f"dataset.data_path={path}", f"exp_dir={folder}", *args.overrides]
-        config, before = make_config({}, words), memory(cpu)["memory_mib"]
+        config = make_config({}, words)
+        warm_up(words)
+        before = memory(cpu)["memory_mib"]
         started, spent = time.perf_counter(), time.process_time()
         split, after = load_split(config.dataset), memory(cpu)
         print(

@@ -1,8 +1,11 @@
 """Training, dev (validation) and test graphs."""
 
+import ctypes
 import logging
 import pickle
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +38,7 @@ class Split(NamedTuple):
 def load_split(dataset: EasyDict) -> Split:
     if dataset.split == "given":
         return _given(Path(dataset.data_path), ReadOptions.of(dataset), dataset.split_seed)
-    graphs = compact(load_dataset(dataset))
+    graphs = _compacted(load_dataset(dataset))
     split = Split(*(take(graphs, part) for part in split_indices(len(graphs), dataset)))
     if not split.train:
         raise InputError(
@@ -43,6 +46,15 @@ def load_split(dataset: EasyDict) -> Split:
             f"{len(graphs)}; add graphs or raise dataset.train_ratio"
         )
     return split
+
+
+def _compacted(graphs: Sequence[Graph]) -> Sequence[Graph]:
+    """The caller must not keep the list. glibc holds on to its many small arrays until told."""
+    graphs = compact(graphs)
+    if sys.platform == "linux" and len(graphs) > MOST_LISTED:
+        with suppress(AttributeError):  # Another C library
+            ctypes.CDLL(None).malloc_trim(0)
+    return graphs
 
 
 def split_indices(count: int, dataset: EasyDict) -> list[np.ndarray]:
@@ -90,7 +102,7 @@ def _read_part(
             f"{folder}: dataset.split=given needs one {names[0]}.g6, found {listed}; a file of "
             "that name in another format will do too"
         )
-    return compact(read_graphs(found[0], options))
+    return _compacted(read_graphs(found[0], options))
 
 
 def describe_split(split: Split, dataset: EasyDict, traits: Traits = STRUCTURE) -> None:

@@ -7,6 +7,7 @@ up with a copy of them all. The functions here take lists too, and are quick on 
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
 from typing import Any, NamedTuple, Self, TypeVar, overload
 
 import numpy as np
@@ -19,7 +20,7 @@ Test = TypeVar("Test", bound=Callable[..., bool])
 
 MOST_LISTED = 20_000  # Graphs. `compact` packs any more.
 BLOCK = 10_000  # Graphs that are packed at a time
-FIELDS = ("indptr", "indices", "node_labels", "label", "groups", "edge_labels", "arcs")
+FIELDS = tuple(field.name for field in fields(Graph) if field.name != "names")
 
 
 class Column(NamedTuple):

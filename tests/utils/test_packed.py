@@ -29,7 +29,8 @@ def rich_graphs(draw):
         directed=draw(st.booleans()),
         names=LabelNames(draw(st.sampled_from(["label", "atom"]))),
     )
-    return replace(graph, groups=rng.integers(3, size=n)) if draw(st.booleans()) else graph
+    extras = {"groups": rng.integers(3, size=n), "held_out": rng.random(n) < 0.5}
+    return replace(graph, **extras) if draw(st.booleans()) else graph
 
 
 def plainly(graph):
