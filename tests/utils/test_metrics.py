@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.spatial import Delaunay
 
 from benchmarks import plain_metrics
 from graphscribe.config.errors import InputError
@@ -17,7 +18,7 @@ from graphscribe.utils.metrics import descriptors, mmd
 from graphscribe.utils.metrics.baseline import erdos_renyi
 from graphscribe.utils.metrics.orbits import orbit_counts
 from graphscribe.utils.metrics.report import evaluate
-from graphscribe.utils.metrics.validity import VALIDITY, is_grid, is_lobster
+from graphscribe.utils.metrics.validity import VALIDITY, is_grid, is_lobster, is_planar
 from tests.helpers import graphs
 
 
@@ -34,6 +35,33 @@ def test_orbits_equal_brute_force(graph):
 def test_mmds_equal_the_plain_version(a, b):
     expected = plain_metrics.four_mmds(*([g.to_networkx() for g in side] for side in (a, b)))
     assert four_mmds(a, b) == pytest.approx(expected, abs=1e-12)
+
+
+@given(st.integers(0, 10**6), st.integers(4, 40), st.integers(0, 2))
+def test_planarity_against_networkx(seed, nodes, added):
+    """Triangulations that lose some edges and gain a few are planar about half of the time."""
+    rng = np.random.default_rng(seed)
+    triangles = Delaunay(rng.random((nodes, 2))).simplices
+    edges = Graph.from_edges(nodes, triangles[:, [0, 1, 1, 2, 2, 0]]).edges
+    edges = [
+        *edges[rng.random(len(edges)) < rng.uniform(0.5, 1)],
+        *rng.integers(nodes, size=(added, 2)),
+    ]
+    graph = Graph.from_edges(nodes, rng.permutation(edges))
+    theirs = graph.to_networkx()
+    assert is_planar(graph) == (nx.is_connected(theirs) and nx.is_planar(theirs))
+
+
+def test_the_connected_planar_graphs_of_the_atlas():
+    found = [g.num_nodes for g in map(Graph.from_networkx, nx.graph_atlas_g()) if is_planar(g)]
+    assert np.bincount(found).tolist() == [0, 1, 1, 2, 6, 20, 99, 646]
+
+
+@given(graphs(min_nodes=24, max_nodes=40))
+def test_counted_eigenvalues_fall_in_the_bins_of_computed_ones(graph):
+    values = np.linalg.eigvalsh(nx.normalized_laplacian_matrix(graph.to_networkx()).toarray())
+    expected = np.histogram(values.clip(0, 2), 200, (-1e-5, 2))[0] / graph.num_nodes
+    assert (descriptors.spectral(graph) == expected).all()
 
 
 def test_kernel_blocks_change_nothing(monkeypatch):

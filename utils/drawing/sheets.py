@@ -94,9 +94,7 @@ def save_figure(figure: Figure, path: Path) -> None:
 
 
 def _caption(graph: Graph, shown: Graph, formula: Mol | None, style: Style) -> str:
-    notes = (
-        [] if graph.label is None else [f"{shortened(graph.names.graph)} {shortened(graph.label)}"]
-    )
+    notes = [] if graph.label is None else [f"class {shortened(graph.label)}"]
     if formula is not None:
         pieces = len(graph.components())
         notes += [f"{pieces} pieces"] * (pieces > 1)

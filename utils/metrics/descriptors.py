@@ -14,7 +14,7 @@ from graphscribe.config.errors import InputError
 from graphscribe.utils.graph import Graph, Traits, disjoint_union
 from graphscribe.utils.isomorphism import Canonical, GraphSet
 from graphscribe.utils.metrics.orbits import edge_triangles, orbit_counts
-from graphscribe.utils.metrics.spectrum import estimated_eigenvalues, exact_eigenvalues
+from graphscribe.utils.metrics.spectrum import estimated_eigenvalues, exact_bins
 from graphscribe.utils.molecules import is_molecular, to_smiles
 from graphscribe.utils.packed import PackedGraphs, traits_of
 from graphscribe.utils.seeding import Stream, stream
@@ -53,8 +53,8 @@ class Union:
         return self._sums(orbit_counts(self.graph, self.triangles)) / self.sizes[:, None]
 
     def spectral(self) -> Array:
-        # Unclipped, a bipartite component's eigenvalue of 2 is lost whenever it rounds upward.
-        return self._histogram(_spectra(self.graph).clip(0, 2), 200, -1e-5, 2.0)
+        # The last bin is open, or a bipartite component's eigenvalue of 2 could round out of it.
+        return self._shares(_spectral_bins(self.graph, np.linspace(-1e-5, 2, 201)[1:-1]), 200)
 
     def gin(self, weights: Sequence[Sequence[Array]] | None = None) -> Array:
         """Thompson et al. (2022): an untrained GIN on the degrees, each layer summed over nodes."""
@@ -77,17 +77,19 @@ class Union:
         return counts.reshape(-1, bins) / self.sizes[:, None]
 
 
-def _spectra(graph: Graph) -> Array:
-    """[nodes] the normalised Laplacian's eigenvalues. Each component's stand at its nodes."""
+def _spectral_bins(graph: Graph, edges: Array) -> Array:
+    """[nodes] of the normalised Laplacian's eigenvalues. Each component's stand at its nodes."""
     _, labels = csgraph.connected_components(graph.to_sparse(), directed=False)
     sizes = np.bincount(labels)[labels]
-    values = np.zeros(graph.num_nodes)
+    bins = np.zeros(graph.num_nodes, np.int64)
     for size in np.unique(sizes[sizes > 1]):
         nodes = np.flatnonzero(sizes == size)
         nodes = nodes[np.argsort(labels[nodes], kind="stable")]
-        part, exact = graph.subgraph(nodes), size <= MAX_COMPONENT_NODES
-        values[nodes] = exact_eigenvalues(part, size) if exact else estimated_eigenvalues(part)
-    return values
+        if size <= MAX_COMPONENT_NODES:
+            bins[nodes] = exact_bins(graph.subgraph(nodes), size, edges)
+        else:
+            bins[nodes] = edges.searchsorted(estimated_eigenvalues(graph.subgraph(nodes)), "right")
+    return bins
 
 
 def spectrum_is_estimated(graph: Graph) -> bool:

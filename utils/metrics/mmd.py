@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy import sparse
 
 from graphscribe.utils.metrics.descriptors import stack
 from graphscribe.utils.metrics.kernels import Kernel, total_variation
@@ -22,37 +23,47 @@ def estimates(kernel: Kernel, rows: Array, left: Array, right: Array, unbiased: 
     Column c of the masks `left` and `right` [rows, comparisons] marks the two sets of comparison c.
     So one pass over the kernel matrix serves every draw or permutation.
     """
-    points, n, m = kernel.points(rows), left.sum(0), right.sum(0)
-    masks = np.hstack([left, right]).astype(np.float64)
+    n, m = left.sum(0), right.sum(0)
+    points, counts = _merged(kernel.points(rows), np.hstack([left, right]))
+    a, b = np.hsplit(counts / np.hstack([n, m]), 2)
+    if unbiased:  # Leave out each row's pair with itself, whose kernel is 1.
+        within_a, within_b, between = _forms(kernel, points, [a, b], [(0, 0), (1, 1), (0, 1)])
+        values = (n * within_a - 1) / (n - 1) + (m * within_b - 1) / (m - 1) - 2 * between
+    else:
+        (values,) = _forms(kernel, points, [a - b], [(0, 0)])
+    values = values.max(0)
+    return np.where(np.abs(values) < ROUNDING, 0.0, values)
+
+
+def _merged(points: Array, weights: Array) -> tuple[Array, Array]:
+    """Equal points as one, with the sum of their weights. Small graphs have few distinct ones."""
+    firsts: dict[bytes, int] = {}
+    first = [firsts.setdefault(point.tobytes(), row) for row, point in enumerate(points)]
+    kept, groups = np.unique(first, return_inverse=True)
+    members = sparse.csr_matrix((np.ones(len(points)), (groups, np.arange(len(points)))))
+    return points[kept], members @ weights
+
+
+def _forms(
+    kernel: Kernel, points: Array, weights: Sequence[Array], pairs: Sequence[tuple[int, int]]
+) -> Array:
+    """[pairs, widths, columns] uᵀKv, for the columns u and v of each pair of `weights`."""
 
     def strip(top: int) -> Array:
-        """[widths, 3, comparisons] sums within left, within right and across, from here onward."""
-        sums, down = np.zeros((len(kernel.widths), 3, len(n))), slice(top, top + _BLOCK)
-        a, b = np.hsplit(masks[down], 2)
+        sums = np.zeros((len(pairs), len(kernel.widths), weights[0].shape[1]))
+        down = slice(top, top + _BLOCK)
         for first in range(top, len(points), _BLOCK):
             across = slice(first, first + _BLOCK)
-            share = (
-                0.5 if first == top else 1.0
-            )  # A tile off the diagonal stands for its mirror too.
-            for total, tile in zip(
-                sums, kernel.matrices(points[down], points[across]), strict=True
-            ):
-                to_a, to_b = np.hsplit(share * (tile @ masks[across]), 2)
-                total += [
-                    2 * (a * to_a).sum(0),
-                    2 * (b * to_b).sum(0),
-                    (a * to_b + b * to_a).sum(0),
-                ]
+            share = 0.5 if first == top else 1.0  # Other tiles stand for their mirrors too.
+            for width, tile in enumerate(kernel.matrices(points[down], points[across])):
+                products = [tile @ each[across] for each in weights]
+                for total, (u, v) in zip(sums, pairs, strict=True):
+                    there = np.einsum("ij,ij->j", weights[u][down], products[v])
+                    back = there if u == v else np.einsum("ij,ij->j", weights[v][down], products[u])
+                    total[width] += share * (there + back)
         return sums
 
-    strips = threaded_map(strip, range(0, len(points), _BLOCK))
-    within_left, within_right, between = np.sum(strips, 0).swapaxes(0, 1)
-    if unbiased:  # Leave out each row's pair with itself, whose kernel is 1.
-        values = (within_left - n) / (n * (n - 1)) + (within_right - m) / (m * (m - 1))
-    else:
-        values = within_left / n**2 + within_right / m**2
-    values = (values - 2 * between / (n * m)).max(0)
-    return np.where(np.abs(values) < ROUNDING, 0.0, values)
+    return np.sum(threaded_map(strip, range(0, len(points), _BLOCK)), 0)
 
 
 def total_variation_kernel(x: Array, y: Array, width: float) -> Array:

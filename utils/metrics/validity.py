@@ -15,6 +15,7 @@ from graphscribe.config.schema import check_validity
 from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph, lattice
 from graphscribe.utils.isomorphism import is_isomorphic
+from graphscribe.utils.metrics.planarity import is_planar
 from graphscribe.utils.molecules import rdkit, to_mol
 
 
@@ -24,10 +25,6 @@ def is_connected(graph: Graph) -> bool:
 
 def is_tree(graph: Graph) -> bool:
     return graph.num_edges == graph.num_nodes - 1 and is_connected(graph)
-
-
-def is_planar(graph: Graph) -> bool:
-    return is_connected(graph) and bool(nx.is_planar(graph.to_networkx()))
 
 
 def is_lobster(graph: Graph) -> bool:
