@@ -1,50 +1,171 @@
-"""Edge lists: one graph, as two node names a line."""
+"""Edge lists and CSV files: which of their rows are edges, and what their columns are called."""
 
-import logging
 import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from graphscribe.config.errors import InputError
-from graphscribe.config.text import read_text
-from graphscribe.utils.formats.limits import MAX_FILE_BYTES
+from graphscribe.utils.formats import matrices, options, smiles
+from graphscribe.utils.formats.attributes import build, log_notes
+from graphscribe.utils.formats.edge_table import Table, records
+from graphscribe.utils.formats.header import (
+    TITLE_ROWS,
+    Header,
+    find_header,
+    is_numbered,
+    named_ends,
+)
+from graphscribe.utils.formats.options import NO_OPTIONS, spelled, suffix_of
+from graphscribe.utils.formats.records import File, Findings, Record, shown
+from graphscribe.utils.formats.rows import COMMENT, NUMBER, Row, find_delimiter, split_rows
 from graphscribe.utils.graph import Graph
 
-log = logging.getLogger(__name__)
-
-SUFFIXES = (".edges", ".edgelist")
-_SEPARATORS = re.compile(r'[\s,;"]+')
-_HEADING = re.compile(r"(source|src) (target|dst)|from to|node_?[1a] node_?[2b]", re.IGNORECASE)
+SUFFIXES = options.SUFFIXES["edgelist"]
+_WHOLE = re.compile(r"-?\d+")
+_DIRECTED = re.compile(r"^(# *directed graph|% *asym)\b", re.IGNORECASE | re.MULTILINE)
+_COMMENTED_HEADER = re.compile(r"^[#%] *(?=(graph\w*\W+)?source\W+target\b)", re.I | re.MULTILINE)
 
 
 def read_edge_list(path: Path) -> Graph:
-    """Nodes are numbered as they first appear. They are all integers, or all other names."""
-    pairs, lines, extra = [], [], 0
-    for number, line in enumerate(read_text(path, MAX_FILE_BYTES).splitlines(), 1):
-        names = [name for name in _SEPARATORS.split(line) if name]
-        if not names or names[0].startswith(("#", "%")):
+    """Nodes are numbered as they first appear."""
+    file = File(path, NO_OPTIONS, Findings())
+    graphs = build(_read(file, bare=True, trusted=True), NO_OPTIONS, file.findings, str(path))
+    if len(graphs) > 1:
+        raise InputError(f"{path}: holds {len(graphs)} graphs; read_graphs reads them all")
+    log_notes(file.findings, path)
+    return graphs[0]
+
+
+def read(file: File) -> Iterable[Record | Graph]:
+    trusted = file.options.format == "edgelist" or suffix_of(file.path) in SUFFIXES
+    return _read(file, bare=True, trusted=trusted)
+
+
+def read_csv(file: File) -> Iterable[Record | Graph]:
+    return _read(file, bare=False, trusted=False)
+
+
+def _read(file: File, bare: bool, trusted: bool) -> Iterable[Record | Graph]:
+    text = file.text if trusted else _COMMENTED_HEADER.sub("", file.text, count=1)
+    delimiter = find_delimiter(text)
+    if bare and delimiter and not _needs_delimiter(text, delimiter):
+        delimiter = None
+    rows = split_rows(text, delimiter, file)
+    if not trusted and smiles.find_column(rows):
+        file.format = "smiles"
+        return smiles.read(file)
+    if not (trusted or file.options.format) and (matrix := matrices.recognise(rows, file)):
+        file.format = "matrix"
+        return [matrix]
+    if header := find_header(rows, file, delimiter is None, trusted):
+        table = _headed(rows, header, file)
+    else:
+        table = _headless(rows, file, trusted, delimiter is None)
+    if not table.rows:
+        raise InputError(f"{file}: holds no edges")
+    directed = bool(_DIRECTED.search(text[:4096]))
+    if directed and suffix_of(file.path) in SUFFIXES:
+        directed = False
+        if file.options.directed is None:
+            file.findings.note(f"a comment says it is directed: add {spelled('directed', 'true')}")
+    return records(table, file, directed, ascending=not bare)
+
+
+def _needs_delimiter(text: str, delimiter: str) -> bool:
+    """Whether a header or names with spaces call for it. `1 2 0,5` and `a b {1, 2}` do not."""
+    lines = [line for line in text[: 1 << 16].split("\n") if not line.lstrip().startswith(COMMENT)]
+    rows = [[cell.strip() for cell in line.split(delimiter)] for line in lines if delimiter in line]
+    if any(map(named_ends, rows[:TITLE_ROWS])):
+        return True
+    if any("{" in row[0] or is_numbered(row[0].split()) or not row[1] for row in rows):
+        return False
+    if all(" " in row[0] and NUMBER.fullmatch(row[1]) for row in rows):
+        return False
+    return any(" " in row[0] or (" " in row[1] and not is_numbered(row[1].split())) for row in rows)
+
+
+def _headed(rows: Sequence[Row], header: Header, file: File) -> Table:
+    line, names = rows[header.position]
+    _note_titles(rows[: header.position], file)
+    ends = names[header.source], names[header.target]
+    if tuple(map(str.lower, ends)) != ("source", "target"):
+        file.findings.note(f"took the columns {shown(ends[0])} and {shown(ends[1])} for the ends")
+    kept = []
+    for row in rows[header.position + 1 :]:
+        first, narrow = row.cells[0], sum(map(bool, row.cells)) < 2
+        # Below a header, #name may well be a node.
+        if row.cells == names or (first.startswith(COMMENT) and (narrow or not first[1:2].strip())):
             continue
-        if len(names) < 2:
-            raise InputError(f"{path}, line {number}: expected two node names, found {line[:40]!r}")
-        pairs.append(names[:2])
-        lines.append(number)
-        extra += len(names) > 2
-    if not pairs:
-        raise InputError(f"{path}: holds no edges")
-    numeric = [all(re.fullmatch(r"-?\d+", name) for name in pair) for pair in pairs]
-    if any(numeric) and not all(numeric):  # A header or a title would become an edge.
-        odd = numeric.index(False)
+        if any(row.cells[len(names) :]):
+            raise InputError(
+                f"{file}, line {row.line}: {len(row.cells)} cells, but the header on line {line} "
+                f"has {len(names)}; put quotes around a cell that holds a separator"
+            )
+        if len(row.cells) <= max(header.source, header.target):
+            raise _no_edge(row, file)
+        kept.append(row)
+    return Table(names, kept, header.source, header.target)
+
+
+def _headless(rows: Sequence[Row], file: File, trusted: bool, spaced: bool) -> Table:
+    hidden = sum(bool(re.match(r"#\w", row.cells[0])) and len(row.cells) == 2 for row in rows)
+    file.findings.note("# lines that start with # were taken for comments", hidden)
+    rows = [row for row in rows if not row.cells[0].startswith(COMMENT)]
+    numbered = any(is_numbered(row.cells) for row in rows[:TITLE_ROWS])
+
+    def is_title(cells: list[str]) -> bool:
+        if numbered and not any(map(NUMBER.fullmatch, cells[:2])):
+            return True
+        return sum(map(bool, cells)) < 2 and not NUMBER.fullmatch(cells[0])
+
+    first = next((i for i, row in enumerate(rows[:TITLE_ROWS]) if not is_title(row.cells)), 0)
+    _note_titles(rows[:first], file)
+    rows = rows[first:]
+    for row in rows:
+        if len(row.cells) < 2 or not all(row.cells[:2]):
+            raise _no_edge(row, file)
+        if row.cells[2:] == ["{}"]:  # networkx's empty attributes
+            row.cells.pop()
+    whole = [bool(_WHOLE.fullmatch(cells[0]) and _WHOLE.fullmatch(cells[1])) for _, cells in rows]
+    if any(whole) and not all(whole):
+        line, cells = rows[whole.index(False)]
         raise InputError(
-            f"{path}, line {lines[odd]}: {' '.join(pairs[odd])[:40]!r} stands among numbered "
-            "nodes; if it is a heading, start it with #"
+            f"{file}, line {line}: {shown(' '.join(cells[:2]))} stands among numbered nodes; if "
+            "it is no edge, start it with #, and if it is, add a header: source, target"
         )
-    if _HEADING.fullmatch(" ".join(pairs[0])):
+    widths = {len(row.cells) for row in rows}
+    if not trusted and rows:
+        _refuse_doubt(rows, file, ragged=spaced and not any(whole) and len(widths) > 1)
+    width = min(max(widths, default=2), 100)
+    return Table(["source", "target", *(f"column{i + 1}" for i in range(2, width))], rows, 0, 1)
+
+
+def _refuse_doubt(rows: Sequence[Row], file: File, ragged: bool) -> None:
+    remedy = f"or to read the first two as an edge, add {spelled('format', 'edgelist')}"
+    if ragged:
+        line = next(row.line for row in rows if len(row.cells) != len(rows[0].cells))
         raise InputError(
-            f"{path}, line {lines[0]}: {' '.join(pairs[0])!r} looks like a heading; start it with #"
+            f"{file}, line {line}: another number of words than on line {rows[0].line}; put quotes "
+            f"around names with spaces, {remedy}"
         )
-    index: dict[str, int] = {}
-    edges = [[index.setdefault(name, len(index)) for name in pair] for pair in pairs]
-    if loops := sum(u == v for u, v in edges):
-        log.info("%s: left out %d self-loops", path, loops)
-    if extra:
-        log.info("%s: left out what follows the two names on %d lines", path, extra)
-    return Graph.from_edges(len(index), edges)
+    if not all(len(cells) > 2 and cells[0].isdecimal() for _, cells in rows):
+        return
+    ids, seconds, thirds = ([row.cells[i] for row in rows] for i in range(3))
+    grouped = len(set(ids)) == 1 + sum(a != b for a, b in pairwise(ids))
+    repeats = len({*zip(ids, seconds, strict=True)}) < len(rows) or len(set(ids)) == 1
+    if grouped and repeats and {*seconds} & {*thirds}:
+        raise InputError(
+            f"{file}: the first column may hold nodes or number the graphs; add a header such as "
+            f"graph, source, target; {remedy}"
+        )
+
+
+def _note_titles(rows: Sequence[Row], file: File) -> None:
+    titles = sum(not row.cells[0].startswith(COMMENT) for row in rows)
+    file.findings.note("# lines above the table were passed over", titles)
+
+
+def _no_edge(row: Row, file: File) -> InputError:
+    found = shown(" ".join(row.cells).strip())
+    return InputError(f"{file}, line {row.line}: expected two node names, found {found}")

@@ -17,7 +17,7 @@ from graphscribe.config.errors import InputError
 from graphscribe.config.text import read_text
 from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.limits import MAX_FILE_BYTES, check_nodes
-from graphscribe.utils.formats.records import File, Record, parsing
+from graphscribe.utils.formats.records import File, Record, Written, parsing
 from graphscribe.utils.graph import Graph
 
 _OFFSET = 63
@@ -99,10 +99,12 @@ def _size(line: str) -> tuple[int, int]:
     return n, last
 
 
-def write(file: IO[bytes], graphs: Iterable[Graph], notes: list[str]) -> None:
+def write(file: IO[bytes], graphs: Iterable[Graph], written: Written) -> None:
     for graph in graphs:
         if graph.num_nodes**2 // 12 > MAX_FILE_BYTES:
-            raise InputError(f"{graph.num_nodes:,} nodes are too many for graph6; write .jsonl")
+            raise InputError(
+                f"{written.path}: {graph.num_nodes:,} nodes are too many for graph6; write .jsonl"
+            )
         file.write(encode(graph) + b"\n")
 
 

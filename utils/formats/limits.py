@@ -8,6 +8,7 @@ MAX_LONE_NODES = 20_000_000  # In a data set: they cost memory, yet take no room
 MAX_EDGES = 500_000_000  # In a data set
 MAX_NESTING = 100
 MAX_LABEL_LENGTH = 256  # An array of text gives every label the room of the longest.
+MAX_SMILES_LENGTH = 5_000
 MAX_MATRIX_NODES = 20_000  # For writing a dense matrix
 MAX_DOT_BYTES = 2 << 20  # pydot is slow,
 MAX_DOT_NESTING = 6  # and more so with every level of braces.

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from graphscribe.config.errors import InputError
-from graphscribe.utils.formats.records import Draft, File, Record, description, parsing, shown
+from graphscribe.utils.formats.records import (
+    Draft,
+    File,
+    Record,
+    Written,
+    description,
+    parsing,
+    shown,
+)
 from graphscribe.utils.graph import Graph
 
 _NEXT = re.compile(r"[^\s\ufeff]")
@@ -74,7 +82,7 @@ def _name(value: Any) -> str | None:
     return None if value is None else str(value)
 
 
-def write(file: IO[bytes], graphs: Iterable[Graph], notes: list[str]) -> None:
+def write(file: IO[bytes], graphs: Iterable[Graph], written: Written) -> None:
     for graph in graphs:
         nodes = [{"id": node} for node in range(graph.num_nodes)]
         edges = [{"source": tail, "target": head} for tail, head in graph.links.tolist()]

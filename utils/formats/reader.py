@@ -4,9 +4,24 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from graphscribe.config.errors import InputError, did_you_mean
-from graphscribe.utils.formats import edge_list, graph6, node_link, tu
+from graphscribe.utils.formats import (
+    arrays,
+    dot,
+    edge_list,
+    gexf,
+    gml,
+    graph6,
+    graphml,
+    matrices,
+    node_link,
+    pajek,
+    pickles,
+    smiles,
+    tu,
+)
 from graphscribe.utils.formats.attributes import build, log_notes
-from graphscribe.utils.formats.options import NO_OPTIONS, ReadOptions, format_by_name
+from graphscribe.utils.formats.detect import detect
+from graphscribe.utils.formats.options import NO_OPTIONS, ReadOptions
 from graphscribe.utils.formats.paths import expand
 from graphscribe.utils.formats.records import File, Findings, Record
 from graphscribe.utils.graph import Graph
@@ -15,9 +30,22 @@ READERS: dict[str, Callable[[File], Iterable[Record | Graph]]] = {
     "graph6": graph6.read,
     "sparse6": graph6.read,
     "tu": tu.read,
-    "edgelist": lambda file: [edge_list.read_edge_list(file.path)],
+    "edgelist": edge_list.read,
+    "csv": edge_list.read_csv,
+    "matrix": matrices.read_text_matrix,
+    "graphml": graphml.read,
+    "gml": gml.read,
+    "gexf": gexf.read,
+    "pajek": pajek.read,
+    "dot": dot.read,
+    "mtx": matrices.read_matrix_market,
     "json": node_link.read,
     "jsonl": node_link.read,
+    "npy": arrays.read_npy,
+    "npz": arrays.read_npz,
+    "digress": matrices.read_digress,
+    "smiles": smiles.read,
+    "pickle": pickles.read,
 }
 
 
@@ -42,11 +70,11 @@ def survey(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[list[Graph], 
 def _items(path: Path, options: ReadOptions, findings: Findings) -> Iterator[Record | Graph]:
     for member in expand(path, findings, any_name=options.format is not None):
         file = File(member, options, findings)
-        name = "tu" if member.is_dir() else options.format or format_by_name(member) or "graph6"
-        findings.formats[name] += 1
-        items = iter(READERS[name](file))
+        file.format = "tu" if member.is_dir() else options.format or detect(file)
+        items = iter(READERS[file.format](file))
         if (first := next(items, None)) is None:
             raise InputError(f"{member}: holds no graphs")
+        findings.formats[file.format] += 1
         yield first
         yield from items
 

@@ -55,6 +55,7 @@ class File:
     path: Path
     options: ReadOptions
     findings: Findings
+    format: str = ""  # A reader of tables may correct it.
 
     def __str__(self) -> str:
         return str(self.path)
@@ -66,6 +67,15 @@ class File:
     @cached_property
     def text(self) -> str:
         return as_text(self.data)
+
+
+@dataclass
+class Written:
+    """What a writer has done so far."""
+
+    path: Path
+    graphs: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 class Record(NamedTuple):
@@ -119,7 +129,7 @@ class Draft:
         self.edges.append((tail, head, values, directed))
 
     def record(self, file: File, directed: bool, values: Mapping[str, Any]) -> Record:
-        """Among arcs, an undirected edge runs both ways. `directed` is for a graph with no edge."""
+        """`directed` is for a graph with no edge."""
         edges, index = self.edges, {name: i for i, name in enumerate(self.nodes)}
         for number, (tail, head, *_) in enumerate(edges, 1):
             if tail not in index or head not in index:
@@ -127,13 +137,19 @@ class Draft:
                 cause = "lacks an end" if end is None else f"names an unlisted node, {shown(end)}"
                 raise InputError(f"{self.source}: edge {number} {cause}")
         directed = any(edge[3] for edge in edges) if edges else directed
-        if directed and file.options.directed is not False:
-            back = [(v, u, row, True) for u, v, row, is_arc in edges if not is_arc and u != v]
-            file.findings.note("# undirected edges among arcs were read as two arcs", len(back))
-            edges = edges + back
+        edges = both_ways(edges, file) if directed else edges
         pairs = [(index[edge[0]], index[edge[1]]) for edge in edges]
         columns = Columns(list(self.nodes.values())), Columns([edge[2] for edge in edges])
         return Record(self.source, list(index), pairs, directed, *columns, values)
+
+
+def both_ways(edges: list[tuple[Any, Any, Any, bool]], file: File) -> list:
+    """Among arcs, an undirected edge runs both ways. Each is (tail, head, values, is an arc)."""
+    if file.options.directed is False:
+        return edges
+    back = [(v, u, values, True) for u, v, values, is_arc in edges if not is_arc and u != v]
+    file.findings.note("# undirected edges among arcs were read as two arcs", len(back))
+    return edges + back
 
 
 def marks(**names: str | None) -> dict[str, str]:
