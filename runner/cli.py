@@ -14,16 +14,25 @@ from graphscribe import __version__
 from graphscribe.config.errors import InputError
 from graphscribe.config.launch import launched
 from graphscribe.config.schema import DISTANCES, TEST, VALIDITY_TESTS, check_validity
-from graphscribe.runner import commands
+from graphscribe.runner import commands, file_commands
 from graphscribe.utils.files import to_json
+from graphscribe.utils.formats.options import SUFFIXES, WRITABLE
 
 log = logging.getLogger(__name__)
 
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 CONFIG_HELP = "a YAML file, or a shipped recipe such as gran_grid"
 MODEL_HELP = "a run folder or a snapshot"
+GRAPHS_HELP = "a file, a folder or a quoted glob"
+OUTPUT_HELP = f"ending in {', '.join(SUFFIXES[name][0] for name in WRITABLE)}; add .gz to pack it"
 VALID_HELP = f"{', '.join(VALIDITY_TESTS)}, or FILE.py:FUNCTION of a networkx graph"
 OVERRIDE_HELP = "Trailing KEY=VALUE arguments override the config, as in train.lr=1e-3."
+_WITHOUT_CONFIG = (
+    commands.evaluate,
+    file_commands.inspect,
+    file_commands.convert,
+    file_commands.draw,
+)
 _OVERRIDE = re.compile(r"[\w.]+=")
 
 
@@ -41,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sub = subparsers.add_parser(run.__name__, help=summary, description=summary)
         sub.set_defaults(run=run)
         _add_shared(sub)
-        if run is not commands.evaluate:
+        if run not in _WITHOUT_CONFIG:
             sub.epilog = OVERRIDE_HELP
             required = run in (commands.bench, commands.sweep)
             sub.add_argument("-c", "--config", required=required, help=CONFIG_HELP)
@@ -54,6 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         nargs="?",
         help="your graphs: EdgeScan chooses its settings, and is tested",
     )
+    _add_reading(sub)
 
     sub = command(commands.test, "score and draw a generator's samples, or a classifier's answers")
     sub.add_argument("model", type=Path, nargs="?", help=f"{MODEL_HELP}; or give -c alone")
@@ -61,13 +71,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     sub = command(commands.sample, "write new graphs")
     sub.add_argument("model", type=Path, help=MODEL_HELP)
     sub.add_argument("-n", "--count", type=_at_least(1), required=True, help="how many")
-    sub.add_argument("-o", "--output", type=Path, required=True, help="a graph6 file to write")
+    sub.add_argument("-o", "--output", type=Path, required=True, help=OUTPUT_HELP)
     sub.add_argument("--seed", type=_at_least(0), help="default: the config's")
     sub.add_argument("--draw", type=Path, metavar="PNG", help="also draw the first samples")
 
     sub = command(commands.score, "print each graph's log-likelihood, in nats")
     sub.add_argument("model", type=Path, help=MODEL_HELP)
-    sub.add_argument("file", type=Path, help="a graph6 file or a TU folder")
+    sub.add_argument("file", type=Path, help=GRAPHS_HELP)
+    _add_reading(sub)
     sub.add_argument(
         "--order",
         choices=("model", "given"),
@@ -82,7 +93,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
 
     sub = command(commands.evaluate, "score anyone's samples against reference graphs")
-    sub.add_argument("samples", type=Path, nargs="+", help="graph6 files or TU folders, a row each")
+    sub.add_argument("samples", type=Path, nargs="+", help=f"{GRAPHS_HELP}; a row each")
+    _add_reading(sub)
     sub.add_argument("--reference", type=Path, required=True, help="real graphs to compare with")
     sub.add_argument("--train", type=Path, help="the training graphs, for novelty and for scale")
     sub.add_argument("--valid", type=_checked(check_validity), metavar="TEST", help=VALID_HELP)
@@ -107,8 +119,33 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="also write a .html, .json, .csv, .md or .tex file; may be repeated",
     )
 
+    sub = command(file_commands.inspect, "say what is read from graph files, and what is left out")
+    sub.add_argument("file", type=Path, help=GRAPHS_HELP)
+    _add_reading(sub)
+
+    sub = command(file_commands.convert, "write graphs in another format")
+    sub.add_argument("file", type=Path, help=GRAPHS_HELP)
+    sub.add_argument("output", type=Path, help=OUTPUT_HELP)
+    sub.add_argument("--to", choices=WRITABLE, help="the format to write, whatever the name")
+    _add_reading(sub)
+
+    sub = command(file_commands.draw, "draw a sheet of graphs")
+    sub.add_argument("file", type=Path, help=GRAPHS_HELP)
+    sub.add_argument("-o", "--output", type=Path, required=True, help="a .png, .pdf or .svg file")
+    sub.add_argument(
+        "-n",
+        "--count",
+        type=_at_least(1),
+        default=commands.MAX_DRAWN,
+        help="at most so many, spread through the data (default: %(default)s)",
+    )
+    _add_reading(sub)
+
     sub = command(commands.dataset, "write a data set's train, val and test graphs")
-    sub.add_argument("-o", "--output", type=Path, required=True, help="a folder for graph6 files")
+    sub.add_argument("-o", "--output", type=Path, required=True, help="a folder for the files")
+    sub.add_argument(
+        "--to", choices=WRITABLE, help="default: graph6, or jsonl if that is too plain"
+    )
 
     sub = command(commands.bench, "time loading, forward, backward, evaluation and sampling")
     sub.add_argument("--steps", type=_at_least(1), default=30, help="steps to time (default: 30)")
@@ -153,6 +190,26 @@ def _add_shared(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
+def _add_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading graphs")
+    group.add_argument(
+        "--format",
+        type=str.lower,
+        choices=SUFFIXES,
+        metavar="NAME",
+        help=f"{', '.join(SUFFIXES)} (default: by name and content)",
+    )
+    for kind, labels in (("node", "node labels"), ("edge", "edge labels"), ("graph", "classes")):
+        summary = f"the attribute or column that holds the {labels}, or none"
+        group.add_argument(f"--{kind}-label", metavar="NAME", help=summary)
+    either = group.add_mutually_exclusive_group()
+    for flag, value, summary in (
+        ("--directed", True, "read each edge as an arc from its first node"),
+        ("--undirected", False, "leave out direction"),
+    ):
+        either.add_argument(flag, dest="directed", action="store_const", const=value, help=summary)
+
+
 def _at_least(least: int) -> Callable[[str], int]:
     def convert(text: str) -> int:
         if not text.isdecimal() or int(text) < least:
@@ -192,7 +249,11 @@ def _parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
         extra = [next(w for w in words if Path(w) == path), *extra]
         setattr(args, optional, None)
     for word in extra:
-        if not _OVERRIDE.match(word) or args.run is commands.evaluate:
+        if not _OVERRIDE.match(word) and os.path.exists(word):  # noqa: PTH110, as it never raises
+            parser.error(f"unexpected argument {word!r}; for many files, put the glob in quotes")
+        if args.run in _WITHOUT_CONFIG:
+            parser.error(f"unexpected argument {word!r}; this command takes flags, not KEY=VALUE")
+        if not _OVERRIDE.match(word):
             parser.error(f"unexpected argument {word!r}; overrides look like KEY=VALUE")
     args.overrides = extra
     return args

@@ -3,11 +3,15 @@
 import logging
 import math
 from argparse import Namespace
+from collections import deque
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.launch import launched
+from graphscribe.utils.formats.options import SUFFIXES, ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +30,11 @@ def train(args: Namespace) -> Result:
 
     if not (args.config or args.data):
         raise InputError("name a file or folder of graphs, or a config with -c")
-    words = [*(_settings_for(args.data) if args.data else []), *args.overrides]
+    words = [
+        *(_settings_for(args.data) if args.data else []),
+        *args.overrides,
+        *_as_overrides(args),
+    ]
     source = find_config(args.config) if args.config else None
     tree = {"model": {"name": "EdgeScan"}}
     config = load_config(source, words) if source else make_config(tree, words)
@@ -50,17 +58,21 @@ def train(args: Namespace) -> Result:
 
 def _settings_for(data: Path) -> list[str]:
     """The name is never a built-in set's, whose rules would then apply."""
-    from graphscribe.utils.formats.tu import is_tu_folder
+    from graphscribe.utils.formats.paths import is_glob
 
-    if not data.exists():
+    if not (data.exists() or is_glob(data)):
         raise InputError(f"{data}: no such file or folder")
     if data.suffix.lower() in (".yaml", ".yml"):
         raise InputError(f"{data}: is a config, not graphs; put -c before it")
     given = data.is_dir() and any(data.glob("train.*"))
-    if data.is_dir() and not (given or is_tu_folder(data)):
-        raise InputError(f"{data}: expected a TU folder, or one with train, val and test files")
-    name = data.name if data.suffix else f"{data.resolve().name}_graphs"
+    name = data.name if data.suffix or is_glob(data) else f"{data.resolve().name}_graphs"
     return [f"dataset.name={name}", f"dataset.data_path={data}", *["dataset.split=given"] * given]
+
+
+def _as_overrides(args: Namespace) -> list[str]:
+    """The flags for reading graphs, as the config's keys."""
+    options = ReadOptions.of(vars(args))._asdict().items()
+    return [f"dataset.{key}={value}" for key, value in options if value is not None]
 
 
 def test(args: Namespace) -> Result:
@@ -74,36 +86,46 @@ def test(args: Namespace) -> Result:
 
 
 def sample(args: Namespace) -> Result:
-    _check_output(args.output, (".g6", ".graph6"), "-o")
+    from graphscribe.utils.formats.writer import check_writable, write_and_count
+
+    check_writable(args.output)
     if args.draw:
-        _check_output(args.draw, PICTURE_SUFFIXES, "--draw")
+        check_output(args.draw, PICTURE_SUFFIXES, "--draw")
 
     from graphscribe.runner import trained
-    from graphscribe.utils.formats.graph6 import write_graph6
 
     located = trained.locate(args.model, args.config, args.overrides)
     config, model = located.config, trained.load_generator(located)
     seed = config.seed if args.seed is None else args.seed
-    graphs = list(trained.sample(model, args.count, seed, config.test.batch_size))
+    graphs = trained.sample(model, args.count, seed, config.test.batch_size)
     if launched().rank:
+        deque(graphs, maxlen=0)  # This process still has its share to draw.
         return Result({}, "")
-    write_graph6(args.output, graphs)
+    first = list(islice(graphs, MAX_DRAWN if args.draw else 0))
+    written = write_and_count(args.output, chain(first, graphs))
     if args.draw:
         from graphscribe.utils.drawing.sheets import Style, draw_sheet
 
-        title = "Samples" if len(graphs) <= MAX_DRAWN else f"The first {MAX_DRAWN} samples"
-        draw_sheet(args.draw, {title: graphs[:MAX_DRAWN]}, Style.from_config(config.test))
-    data = {"graphs": len(graphs), "output": str(args.output), "seed": seed}
-    return Result(data, f"wrote {len(graphs)} graphs to {args.output}")
+        title = "Samples" if args.count <= MAX_DRAWN else f"The first {MAX_DRAWN} samples"
+        draw_sheet(args.draw, {title: first}, Style.from_config(config.test))
+    data = {"graphs": written.graphs, "output": str(args.output), "notes": written.notes}
+    return Result(data | {"seed": seed}, f"wrote {written.graphs} graphs to {args.output}")
 
 
 def score(args: Namespace) -> Result:
+    from graphscribe.config.loader import split_overrides
     from graphscribe.runner import trained
     from graphscribe.utils.formats.reader import read_graphs
 
-    graphs = read_graphs(args.file)
-    located = trained.locate(args.model, args.config, args.overrides)
+    words = [*args.overrides, *_as_overrides(args)]
+    located = trained.locate(args.model, args.config, words)
     model = trained.load_generator(located)
+    options = ReadOptions.of(located.config.dataset)
+    if "dataset.format" not in split_overrides(
+        words
+    ):  # The training data's need not be this one's.
+        options = options._replace(format=None)
+    graphs = read_graphs(args.file, options)
     order = "stored" if args.order == "given" else located.config.dataset.node_order
     draws = args.orders or model.orders_to_score
     scores = [trained.log_likelihood(model, graph, order, draws) for graph in graphs]
@@ -125,13 +147,15 @@ def evaluate(args: Namespace) -> Result:
     from graphscribe.utils.formats.reader import read_graphs
     from graphscribe.utils.metrics import report
     from graphscribe.utils.metrics.descriptors import Described
-    from graphscribe.utils.reports.files import SUFFIXES, write_report
+    from graphscribe.utils.reports.files import SUFFIXES as REPORTS
+    from graphscribe.utils.reports.files import write_report
 
     for path in args.output:
-        _check_output(path, SUFFIXES, "-o")
-    samples = [Described(str(path), read_graphs(path)) for path in args.samples]
-    reference = Described(str(args.reference), read_graphs(args.reference))
-    known = Described("training graphs", read_graphs(args.train)) if args.train else None
+        check_output(path, REPORTS, "-o")
+    read = partial(read_graphs, options=ReadOptions.of(vars(args)))
+    samples = [Described(str(path), read(path)) for path in args.samples]
+    reference = Described(str(args.reference), read(args.reference))
+    known = Described("training graphs", read(args.train)) if args.train else None
     options = report.Options(args.distances, not args.bare, args.count, args.seed)
     scores = report.compare(samples, [reference], known, args.valid, options)
     for path in args.output:
@@ -142,18 +166,18 @@ def evaluate(args: Namespace) -> Result:
 def dataset(args: Namespace) -> Result:
     from graphscribe.config.loader import load_config, make_config
     from graphscribe.dataset.splits import load_split
-    from graphscribe.utils.formats.graph6 import write_graph6
+    from graphscribe.utils.formats.writer import suffix_for, write_and_count
 
-    paths = [args.output / f"{part}.g6" for part in ("train", "val", "test")]
-    for path in filter(Path.exists, paths):
+    parts = ("train", "val", "test")
+    for path in (path for part in parts for path in args.output.glob(f"{part}.*")):
         raise InputError(f"{path}: would be overwritten; choose another folder")
     words = args.overrides
     config = load_config(args.config, words) if args.config else make_config({}, words)
-    counts = {}
-    for path, graphs in zip(paths, load_split(config.dataset), strict=True):
+    split, counts = load_split(config.dataset), dict.fromkeys(parts, 0)
+    suffix = SUFFIXES[args.to][0] if args.to else suffix_for(split.train[0].traits)
+    for part, graphs in zip(parts, split, strict=True):
         if graphs:
-            write_graph6(path, graphs)
-        counts[path.stem] = len(graphs)
+            counts[part] = write_and_count(args.output / f"{part}{suffix}", graphs).graphs
     listed = ", ".join(f"{count} {part}" for part, count in counts.items())
     return Result(counts | {"output": str(args.output)}, f"wrote {listed} graphs to {args.output}")
 
@@ -186,7 +210,7 @@ def _require_one_process(command: str) -> None:
         raise InputError(f"{command} runs in one process: start it without torchrun")
 
 
-def _check_output(path: Path, suffixes: tuple[str, ...], flag: str) -> None:
+def check_output(path: Path, suffixes: tuple[str, ...], flag: str) -> None:
     """Before the work, not after it."""
     if path.is_dir() or path.suffix.lower() not in suffixes:
         raise InputError(f"{flag} {path}: expected a file name ending in {' or '.join(suffixes)}")

@@ -131,9 +131,9 @@ def _pair_up(layout: Layout, ends: list[dict[str, int]], table: Table, file: Fil
 def _find_class(layout: Layout, table: Table, file: File) -> None:
     wanted = file.options.graph_label
     if wanted not in (None, NO_LABEL):
-        if not find_name(wanted, layout.classes, "graph"):
-            if name := find_name(wanted, layout.edges, "graph"):
-                layout.classes[name] = layout.edges.pop(name)
+        name = find_name(wanted, layout.edges, "graph")
+        if name and not find_name(wanted, layout.classes, "graph"):
+            layout.classes[name] = layout.edges.pop(name)
     elif layout.graph is not None and not layout.classes:
         for name in [name for name in layout.edges if CLASS.fullmatch(folded(name))][:1]:
             if not find_name(file.options.edge_label or "", [name], "edge"):

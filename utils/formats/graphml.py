@@ -35,7 +35,7 @@ def read(file: File) -> Iterator[Record]:
                 defaults[kind][name] = value
 
     def values(element: Element) -> Mapping[str, Any]:
-        found = {}
+        found: dict[str, Any] = {}
         for data in element.iterfind("data"):
             if len(data):  # yEd keeps a label among the shapes and colours.
                 shapes = (part for part in data.iter() if part.tag in ("NodeLabel", "EdgeLabel"))
@@ -83,7 +83,8 @@ def _keys(graph: Graph) -> Iterator[str]:
     for key, kind, name, values in keys:
         if values is not None:
             type_ = "long" if np.asarray(values).dtype.kind == "i" else "string"
-            yield f'<key id="{key}" for="{kind}" attr.name={quoteattr(name)} attr.type="{type_}"/>\n'
+            about = f'attr.name={quoteattr(name)} attr.type="{type_}"'
+            yield f'<key id="{key}" for="{kind}" {about}/>\n'
 
 
 def _lines(graph: Graph, name: str) -> Iterator[str]:

@@ -59,10 +59,8 @@ def recognise(rows: Sequence[Row], file: File) -> Record | None:
     ends = {_TRUTH.get(cell.lower(), cell) for row in body for cell in row.cells[:2]}
     binary = len(body) > 2 and not named and {*map(float, ends)} <= {0, 1}
     is_square = all(len(row.cells) == len(body) for row in body)
-    if len(body) < len([row for row in rows if not row.cells[0].startswith(COMMENT)]):
-        if not (named or (binary and len(cells) <= 2 and is_square and len(body) > 3)):
-            return None  # Under a header that is not the nodes' names
-    if not (named or binary or is_square):
+    headed = body[0] != next(filter(_is_wide, rows), None)
+    if not (named or (binary and is_square and len(body) > 3 if headed else binary or is_square)):
         return None
     matrix = _numbers(_body(rows, file)[0], len(body), file)
     if named or binary or (len(body) > 4 and not matrix.diagonal().any()):
@@ -76,18 +74,22 @@ def recognise(rows: Sequence[Row], file: File) -> Record | None:
 def _body(rows: Sequence[Row], file: File | None) -> tuple[Sequence[Row], bool]:
     """Without titles and the nodes' names; and whether those head both rows and columns."""
     rows = [row for row in rows if not row.cells[0].startswith(COMMENT)]
-    first = next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
+    first = next((i for i, row in enumerate(rows) if _is_wide(row)), 0)
     if file:
         file.findings.note("# lines above the table were passed over", first)
     if len(rows := rows[first:]) < 2:
         return rows, False
     top, names = rows[0].cells, [row.cells[0] for row in rows[1:]]
-    if top[-len(names) :] == names and len(top) <= len(rows) and len({*names}) == len(names) > 2:
-        if len(top) == len(names) or not NUMBER.fullmatch(top[0]):
-            return [Row(line, cells[1:]) for line, cells in rows[1:]], True
+    corner = [] if NUMBER.fullmatch(top[0]) else top[:1]
+    if len({*names}) == len(names) > 2 and top in (names, corner + names):
+        return [Row(line, cells[1:]) for line, cells in rows[1:]], True
     counts = top in ([str(i + start) for i in range(len(names))] for start in (0, 1))
     words = not any(NUMBER.fullmatch(cell) or cell.lower() in _TRUTH for cell in top)
     return (rows[1:] if counts or words else rows), False
+
+
+def _is_wide(row: Row) -> bool:
+    return sum(map(bool, row.cells)) > 1 and not row.cells[0].startswith(COMMENT)
 
 
 def _numbers(rows: Sequence[Row], width: int, file: File) -> np.ndarray:

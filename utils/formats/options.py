@@ -28,6 +28,7 @@ SUFFIXES = {
     "smiles": (".smi", ".smiles"),
     "pickle": (".p", ".pkl", ".pickle", ".gpickle"),
 }
+WRITABLE = ("graph6", "jsonl", "csv", "graphml", "npz", "smiles", "tu")
 
 
 class ReadOptions(NamedTuple):
