@@ -116,8 +116,8 @@ def test_citeseer_gives_graphrnns_757_ego_graphs(shared):
     [
         ("# from to\n1 2\n\n2\t3 0.5\r\n3,3\n", (3, 2)),
         ('"a";"b"\nb;a\n', (2, 1)),
-        ("source,target\n1,2\n", "line 1: .* stands among numbered nodes"),
-        ("Source,Target\na,b\n", "line 1: .* looks like a heading"),
+        ("source,target\n1,2\n", (2, 1)),
+        ("1 2\nsum total\n", "line 2: .* stands among numbered nodes"),
         ("1 2\n3\n", "line 2: expected two node names"),
         ("% nothing\n", "holds no edges"),
     ],

@@ -168,7 +168,7 @@ def test_bad_snapshots(command, run, tiny):
         resume = ["train.is_resume=true", "train.resume_dir=.", f"train.resume_model={name}"]
         command("-c", tiny, *resume).assert_error(name, cause)
     command("test", run, "model.block_size=2").assert_error("trained with model.block_size=1")
-    command("sample", run, "-n", 1, "-o", "a.csv").assert_error("a.csv", ".g6")
+    command("sample", run, "-n", 1, "-o", "a.txt").assert_error("a.txt", ".g6")
     assert not Path("a.g6").exists()
 
 

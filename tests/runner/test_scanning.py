@@ -137,7 +137,7 @@ def test_five_minutes_is_the_length_unless_another_is_given():
     [
         ([], "name a file or folder"),
         (["absent.g6"], "absent.g6: no such file"),
-        (["."], "expected a TU folder"),
+        (["*.gml"], "none matches"),
         (["tiny.yaml"], "put -c before it"),
         (["small.g6", "model.hidden_dim=20"], "multiple of 16"),
         (["small.g6", "dataset.node_order=all"], "EdgeScan takes one"),
