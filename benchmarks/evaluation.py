@@ -2,9 +2,9 @@
 
     python -m benchmarks.evaluation [PART ...] [--peer PYTHON] [--tu FOLDER]
 
-The parts are parity, speed, dd, memory, rewiring and alarms. The first two need --peer, the Python
-of an environment with polygraph-benchmark; dd needs --tu, the folder that holds DD. Use a quiet
-machine. The exit status is 1 if a target is missed.
+The parts are parity, speed, dd, memory, large, rewiring and alarms. The first two need --peer, the
+Python of an environment with polygraph-benchmark; dd needs --tu, the folder that holds DD. Use a
+quiet machine. The exit status is 1 if a target is missed.
 """
 
 import json
@@ -19,7 +19,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import networkx as nx
 import numpy as np
+from scipy.spatial import Delaunay
 
 from benchmarks.rewiring import rewired
 from graphscribe.dataset.families import grids, lobsters
@@ -27,11 +29,12 @@ from graphscribe.dataset.random_families import RANDOM_FAMILIES
 from graphscribe.dataset.sources import load_graphs
 from graphscribe.utils.formats.graph6 import write_graph6
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.metrics import descriptors
+from graphscribe.utils.metrics import descriptors, paths
 from graphscribe.utils.metrics.descriptors import Described, describe
 from graphscribe.utils.metrics.distances import PROTOCOLS
 from graphscribe.utils.metrics.mmd import four_mmds
 from graphscribe.utils.metrics.report import Options, compare
+from graphscribe.utils.reports.files import write_report
 from graphscribe.utils.tables import aligned
 
 PLANAR, SBM = RANDOM_FAMILIES["planar"], RANDOM_FAMILIES["sbm"]
@@ -127,6 +130,39 @@ def memory(args: Namespace) -> bool:
     return peak < 1.5
 
 
+def _mesh(nodes: int, seed: int) -> Graph:
+    triangles = Delaunay(np.random.default_rng(seed).random((nodes, 2))).simplices
+    return Graph.from_edges(nodes, triangles[:, [0, 1, 1, 2, 2, 0]])
+
+
+def large(args: Namespace) -> bool:
+    """The estimates against exact values at 5,000 nodes, and then a whole report at 100,000."""
+    graphs, met = {"mesh": _mesh(5000, 0)}, True
+    for name, links in (("scale-free tree", 1), ("scale-free", 3)):
+        graphs[name] = Graph.from_networkx(nx.powerlaw_cluster_graph(5000, links, 0.5, 0))
+    for name, graph in graphs.items():
+        exact = descriptors.spectral(graph)
+        with mock.patch.object(descriptors, "MAX_COMPONENT_NODES", 0):
+            gap = np.abs(descriptors.spectral(graph) - exact).sum() / 2
+        sources = np.random.default_rng(0).permutation(graph.num_nodes)
+        counts = [paths.path_lengths(graph, sources[:most]) for most in (None, paths.MIN_SOURCES)]
+        whole, sampled = (np.average(np.arange(len(each)), weights=each) for each in counts)
+        error = abs(sampled / whole - 1)
+        print(f"{name}: spectrum off by {gap:.3f} in total variation, mean path by {error:.1%}")
+        met &= gap < 0.05 and error < 0.05
+    sample, real = (Described(f"mesh {seed}", [_mesh(100_000, seed)]) for seed in (0, 1))
+    started = time.process_time()
+    report = compare([sample], [real], validity="planar")
+    scored = time.process_time()
+    with tempfile.TemporaryDirectory() as folder:
+        write_report(Path(folder, "report.html"), report, real, [sample])
+    print(
+        f"two meshes of 100,000 nodes: {scored - started:.0f} CPU seconds to score, and "
+        f"{time.process_time() - scored:.0f} to draw"
+    )
+    return met and report["valid"] == 1
+
+
 def rewiring(args: Namespace) -> bool:
     reference, fresh, rng = PLANAR.graphs(200), PLANAR.graphs(200, 1), np.random.default_rng(0)
     shares = (0, 0.01, 0.05, 0.2)
@@ -157,7 +193,7 @@ def alarms(args: Namespace) -> bool:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (memory, parity, speed, dd, rewiring, alarms)}
+    parts = {part.__name__: part for part in (memory, parity, speed, dd, large, rewiring, alarms)}
     parser = ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--peer")

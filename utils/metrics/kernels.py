@@ -11,6 +11,9 @@ Array = np.ndarray
 
 # Thompson et al. (2022). They multiply the root mean square distance between the two sets.
 RBF_WIDTHS = (0.01, 0.1, 0.25, 0.5, 0.75, 1.0, 2.5, 5.0, 7.5, 10.0)
+LANES = (
+    16  # Rows are padded to a multiple, since a vector loop's remainder costs more than the loop.
+)
 
 
 class Kernel(NamedTuple):
@@ -23,7 +26,8 @@ class Kernel(NamedTuple):
     def points(self, rows: Array) -> Array:
         points = self.embed(rows)
         varying = (points != points[0]).any(0)  # The other columns add nothing to a distance.
-        return np.ascontiguousarray(points[:, varying], np.float64)
+        padded = np.pad(points[:, varying], ((0, 0), (0, -int(varying.sum()) % LANES)))
+        return np.ascontiguousarray(padded, np.float64)
 
     def matrices(self, a: Array, b: Array) -> Iterator[Array]:
         """Between two sets of `points`, for each width in turn."""

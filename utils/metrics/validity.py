@@ -7,7 +7,6 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 from scipy.sparse import csgraph
-from scipy.special import chdtrc
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.plugins import plugin_function
@@ -47,6 +46,8 @@ def is_grid(graph: Graph) -> bool:
 
 def is_sbm(graph: Graph) -> bool:
     """The test of Martinkus et al. (2022), on blocks that `communities` recovers."""
+    from scipy.special import chdtrc  # It is slow to import.
+
     if not 2 * 20 <= graph.num_nodes <= 5 * 40:
         return False
     blocks = communities(graph)
