@@ -72,7 +72,7 @@ def to_smiles(graph: Graph) -> str | None:
 
 def to_mol(graph: Graph) -> Mol | None:
     """Sanitised, with no repair of any kind."""
-    chem, bonds = rdkit().Chem, graph.link_labels
+    bonds = graph.link_labels
     if graph.node_labels is None or bonds is None or graph.directed or not graph.num_nodes:
         return None
     atoms, types = [_atom(str(label)) for label in graph.node_labels.tolist()], _bond_types()
@@ -80,6 +80,7 @@ def to_mol(graph: Graph) -> Mol | None:
         return None
     if graph.degrees.max() > 40:  # RDKit keeps a valence in one byte, and a larger would wrap.
         return None
+    chem = rdkit().Chem
     mol = chem.RWMol()
     for atom in atoms:
         mol.AddAtom(atom)

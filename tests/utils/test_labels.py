@@ -19,6 +19,7 @@ from graphscribe.utils.metrics.report import as_table, compare, evaluate
 from graphscribe.utils.metrics.validity import is_acyclic, is_grid
 from graphscribe.utils.molecules import MOLECULE, from_smiles
 from graphscribe.utils.packed import PackedGraphs
+from graphscribe.utils.reports.files import write_samples
 
 EVERY = Traits(True, True, True, True)
 TRAITS, SEEDS = st.builds(Traits, *[st.booleans()] * 4), st.integers(0, 10**6)
@@ -172,3 +173,13 @@ def test_large_real_sets_are_thinned_but_novelty_is_exact(monkeypatch):
     report = evaluate([*paths, lattice(2, 2)], {"test": paths}, PackedGraphs.of(paths))
     assert (report["num_reference"], report["novel"]) == (5, 1 / 21)
     assert "5 of the 20 graphs of test" in as_table(report)
+
+
+def test_samples_are_written_in_the_formats_that_hold_them(tmp_path):
+    write_samples(tmp_path, [from_smiles("OCC"), ring(["triple"] * 2)])
+    assert (tmp_path / "samples.smi").read_text() == "CCO\n"
+    assert [
+        len((tmp_path / f"samples.{end}").read_text().splitlines()) for end in ("g6", "jsonl")
+    ] == [2, 2]
+    write_samples(tmp_path, [lattice(2, 2)])
+    assert [path.name for path in tmp_path.iterdir()] == ["samples.g6"]

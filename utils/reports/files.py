@@ -7,6 +7,7 @@ from graphscribe.utils.files import to_json, write_text
 from graphscribe.utils.formats.writer import write_graphs
 from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.metrics.descriptors import Described
+from graphscribe.utils.molecules import is_molecular
 from graphscribe.utils.reports import text
 from graphscribe.utils.reports.table import Report
 
@@ -37,6 +38,7 @@ def write_samples(folder: Path, samples: Sequence[Graph]) -> None:
     wanted = {
         "samples.g6": small,
         "samples.jsonl": not small or any(Traits.shared(samples)),
+        "samples.smi": all(map(is_molecular, samples)),
     }
     for name, needed in wanted.items():
         if not needed:
