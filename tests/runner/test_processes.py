@@ -17,6 +17,7 @@ import json, sys
 from graphscribe.runner import cli
 sys.exit(any(cli.main(words) for words in json.loads(sys.argv[1])))
 """
+OTHERS = [model for model in TINY_MODELS if model != "scan"]  # They go in the other lane.
 
 
 def torchrun(*commands):
@@ -33,7 +34,8 @@ def torchrun(*commands):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_two_processes_with_uneven_batches_equal_one(command, tiny_of, device):
+@pytest.mark.parametrize("models", [["scan"], OTHERS], ids="+".join)
+def test_two_processes_with_uneven_batches_equal_one(command, tiny_of, models, device):
     if device == "cuda" and torch.cuda.device_count() < 2:
         pytest.skip("needs two GPUs")
     # 14 graphs in batches of 12: the chunks are 11 and 1, and then 2 and none.
@@ -42,9 +44,15 @@ def test_two_processes_with_uneven_batches_equal_one(command, tiny_of, device):
     shared += [f"device={device}", "dataset.node_order=cuthill_mckee"]
     train = {
         model: ["train", "-c", tiny_of(model), *shared, *["model.dropout=0"] * (model != "gran")]
-        for model in TINY_MODELS
+        for model in models
     }
-    noisy = ["train", "-c", tiny_of("transformer"), f"device={device}", "train.auto_resume=true"]
+    # First, so that the two processes find the kernels compiled, and do not both write the cache.
+    for model, words in train.items():
+        assert command(*words, *one, f"run_dir={model}").status == 0
+        assert command("test", model).status == 0
+
+    drawer = "transformer" if "transformer" in models else models[0]
+    noisy = ["train", "-c", tiny_of(drawer), f"device={device}", "train.auto_resume=true"]
     commands = [[*words, *two] for words in train.values()]
     commands += [
         [*noisy, "run_dir=whole", "train.num_samples=3"],
@@ -55,11 +63,11 @@ def test_two_processes_with_uneven_batches_equal_one(command, tiny_of, device):
     ]
     results = torchrun(*commands)
     assert len(results) == len(commands)  # Only one process prints,
-    assert len(list(Path("exp").iterdir())) == len(TINY_MODELS)  # and only one writes.
+    assert len(list(Path("exp").iterdir())) == len(models)  # and only one writes.
 
-    for words, result in zip(train.values(), results, strict=False):
+    for model, result in zip(models, results, strict=False):
         together = RunFolder(Path(result["run_dir"]))
-        alone = RunFolder(Path(command(*words, *one).out.strip()))
+        alone = RunFolder(Path(model))
         torch.testing.assert_close(weights(together), weights(alone), atol=1e-5, rtol=0)
         for split in ("train_epoch", "val"):
             a, b = ([entry["loss"] for entry in entries(run, split)] for run in (together, alone))
