@@ -155,6 +155,10 @@ class Runner:
         return self.length.last_update(self.state)
 
     @property
+    def testable(self) -> bool:
+        return bool(self.split.test)
+
+    @property
     def done(self) -> bool:
         return self.length.done(self.state)
 

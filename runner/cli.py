@@ -74,6 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     sub.add_argument("-o", "--output", type=Path, required=True, help=OUTPUT_HELP)
     sub.add_argument("--seed", type=_at_least(0), help="default: the config's")
     sub.add_argument("--draw", type=Path, metavar="PNG", help="also draw the first samples")
+    _add_steering(sub)
 
     sub = command(commands.score, "print each graph's log-likelihood, in nats")
     sub.add_argument("model", type=Path, help=MODEL_HELP)
@@ -182,6 +183,22 @@ def run_exp(argv: Sequence[str] | None = None) -> int:
     _add_shared(parser)
     parser.set_defaults(model=None, data=None)
     return _execute(_parse(parser, argv))
+
+
+def _add_steering(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("steering (all but --require need EdgeScan)").add_argument
+    add("--class", dest="graph_class", metavar="NAME", help="draw graphs of this class")
+    add("--nodes", type=_at_least(1), metavar="N", help="draw graphs of exactly this size")
+    add("--from", dest="start", type=Path, metavar="FILE", help="grow the one graph in this file")
+    add("--max-degree", type=_at_least(1), metavar="N", help="give no node more neighbours")
+    add("--connected", action="store_true", help="keep each graph in one piece")
+    add("--acyclic", action="store_true", help="close no cycle; if directed, no directed one")
+    add(
+        "--require",
+        type=_checked(check_validity),
+        metavar="TEST",
+        help=f"keep only graphs that pass: {VALID_HELP}",
+    )
 
 
 def _add_shared(parser: ArgumentParser) -> None:

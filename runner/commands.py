@@ -46,7 +46,7 @@ def train(args: Namespace) -> Result:
     folder, state = runner.train().path, runner.state
     summary = {"epochs": state.epoch, "steps": state.updates, "best_loss": state.best_loss}
     result = {"run_dir": str(folder), "seconds": state.seconds, **summary}
-    if args.data and not runner.split.test:
+    if args.data and not runner.testable:
         log.warning("too few graphs to hold any out, so there is no report")
     elif args.data and not runner.interrupted:
         found = trained.locate(folder, args.config, words)  # The config may name code to run.
@@ -93,11 +93,15 @@ def sample(args: Namespace) -> Result:
         check_output(args.draw, PICTURE_SUFFIXES, "--draw")
 
     from graphscribe.runner import trained
+    from graphscribe.runner.steering import Steering, Tally, read_start, steered
 
     located = trained.locate(args.model, args.config, args.overrides)
     config, model = located.config, trained.load_generator(located)
     seed = config.seed if args.seed is None else args.seed
-    graphs = trained.sample(model, args.count, seed, config.test.batch_size)
+    asked, tally = {key: getattr(args, key, None) for key in Steering._fields}, Tally()
+    asked["start"] = asked["start"] and read_start(args.start, config.dataset)
+    steering, require = Steering(**asked), getattr(args, "require", None)
+    graphs = steered(model, args.count, seed, config.test.batch_size, steering, require, tally)
     if launched().rank:
         deque(graphs, maxlen=0)  # This process still has its share to draw.
         return Result({}, "")
@@ -109,7 +113,14 @@ def sample(args: Namespace) -> Result:
         title = "Samples" if args.count <= MAX_DRAWN else f"The first {MAX_DRAWN} samples"
         draw_sheet(args.draw, {title: first}, Style.from_config(config.test))
     data = {"graphs": written.graphs, "output": str(args.output), "notes": written.notes}
-    return Result(data | {"seed": seed}, f"wrote {written.graphs} graphs to {args.output}")
+    lines = [f"wrote {written.graphs} graphs to {args.output}"]
+    if require:
+        lines.append(f"rejected {tally.rejected} that failed the test {require}")
+    if tally.forced:
+        lines.append(
+            f"{tally.forced} were made to reach {args.nodes} nodes, since too few free draws did"
+        )
+    return Result(data | {"seed": seed, **vars(tally)}, "\n".join(lines))
 
 
 def score(args: Namespace) -> Result:
@@ -121,9 +132,7 @@ def score(args: Namespace) -> Result:
     located = trained.locate(args.model, args.config, words)
     model = trained.load_generator(located)
     options = ReadOptions.of(located.config.dataset)
-    if "dataset.format" not in split_overrides(
-        words
-    ):  # The training data's need not be this one's.
+    if "dataset.format" not in split_overrides(words):  # The training data's may be another.
         options = options._replace(format=None)
     graphs = read_graphs(args.file, options)
     order = "stored" if args.order == "given" else located.config.dataset.node_order
@@ -132,8 +141,8 @@ def score(args: Namespace) -> Result:
     sizes = [model.size_log_likelihood(graph) for graph in graphs]
     if impossible := scores.count(-math.inf):
         log.warning(
-            "%d of %d graphs score -inf (null in JSON): they are over model.max_num_nodes, or "
-            "have an edge that reaches past model.context_window",
+            "%d of %d graphs score -inf (null in JSON): they are over model.max_num_nodes, "
+            "have an edge that reaches past model.context_window, or a label that the model lacks",
             *(impossible, len(graphs)),
         )
     lines = ["graph\tnodes\tlog_likelihood\tsize_log_likelihood"]

@@ -28,7 +28,7 @@ from graphscribe.runner.signals import Interrupted
 from graphscribe.runner.trained import Located, load_generator, sample, testing
 from graphscribe.utils.distributed import World
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.metrics.misfit import Misfit, NetworkMisfit
+from graphscribe.utils.metrics.misfit import LargeMisfit, Misfit
 from graphscribe.utils.metrics.report import Report
 from graphscribe.utils.packed import sizes_of
 from graphscribe.utils.seeding import Stream, stream
@@ -42,6 +42,7 @@ JUDGED = 200, 15_000, 75_000  # that a validation draws
 FULL_MINUTES = 2  # A shorter run draws fewer, in proportion.
 DRAW_SHARE = 0.02  # Of a run's minutes. Then a draw is cut short.
 MOST_GRAPHS = 2000  # That trials train on, and that samples are compared with
+LARGE_NODES = 1500  # Past this mean, a validation draws too few graphs for Misfit.
 LEAST_NETWORK = 50  # Nodes that a lone graph needs, for some to be held out
 NETWORK_NODES = 100_000  # In all of the samples that its test draws
 LOSS_WEIGHT = 0.1  # Of the dev loss's logarithm in the criterion, against learning by heart
@@ -83,7 +84,7 @@ class ScanRunner(GranRunner):
 
     @property
     def testable(self) -> bool:
-        return self.network or bool(self.split.test)
+        return self.network or super().testable
 
     @cached_property
     def surveyed(self) -> list[Graph]:
@@ -118,10 +119,12 @@ class ScanRunner(GranRunner):
             log.info("%s", note)
 
     @cached_property
-    def misfit(self) -> Misfit | NetworkMisfit:
+    def misfit(self) -> Misfit | LargeMisfit:
         traits = self.model.traits
         train, dev = ([graph.keeping(traits) for graph in part] for part in self.excerpt[:2])
-        return NetworkMisfit(train[0]) if self.network else Misfit(train, dev)
+        if self.network or np.mean(sizes_of(train)) > LARGE_NODES:
+            return LargeMisfit(train[: _within(SURVEYED, train)])
+        return Misfit(train, dev)
 
     def draw(self, minutes: float | None, times: int = 1) -> list[Graph]:
         """Samples to judge by, as many as a run of so many minutes can afford."""

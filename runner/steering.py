@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from easydict import EasyDict
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.schema import NODE_ORDERS
@@ -14,6 +16,8 @@ from graphscribe.model.base import Steering as Steering
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.steering import Steered
 from graphscribe.runner.trained import sample
+from graphscribe.utils.formats.options import ReadOptions
+from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.validity import Validity, ValidityTest
 from graphscribe.utils.seeding import Stream, stream
@@ -67,6 +71,17 @@ def steered(
     return graphs()
 
 
+def read_start(path: Path, dataset: EasyDict) -> Graph:
+    """With the labels that the training read, if the file has them."""
+    try:
+        graphs = read_graphs(path, ReadOptions.of(dataset)._replace(format=None, graph_label=None))
+    except InputError:
+        graphs = read_graphs(path)
+    if len(graphs) > 1:
+        raise InputError(f"{path}: expected one graph to grow, found {len(graphs)}")
+    return graphs[0]
+
+
 def _guide(model: Generator, steering: Steering) -> Steered:
     if not isinstance(model, EdgeScan):
         raise InputError(
@@ -77,6 +92,10 @@ def _guide(model: Generator, steering: Steering) -> Steered:
         if lost := start.traits._replace(classes=False).beyond(model.traits):
             log.warning(
                 "the model has no %s, so the graph to grow loses its own", " or ".join(lost)
+            )
+        if drawn := model.traits._replace(classes=False).beyond(start.traits):
+            log.warning(
+                "the graph to grow has no %s, so the model adds its own", " or ".join(drawn)
             )
         steering = steering._replace(start=prepared(start.keeping(model.traits), model.node_order))
 

@@ -78,16 +78,14 @@ class ScanCollate:
 
     def __call__(self, visits: Sequence[Visit]) -> list[ScanBatch]:
         return [
-            _joined(
-                [self._visit(g, visit.rng) for visit in part for g in visit.orderings]
-            ).tensors()
+            joined([self.visit(g, visit.rng) for visit in part for g in visit.orderings]).tensors()
             for part in in_passes(visits, self.passes)
         ]
 
     def batch(self, graphs: Sequence[Graph]) -> ScanBatch:
-        return _joined([self.replay(graph) for graph in graphs])
+        return joined([self.replay(graph) for graph in graphs])
 
-    def _visit(self, graph: Graph, rng: np.random.Generator) -> ScanBatch:
+    def visit(self, graph: Graph, rng: np.random.Generator) -> ScanBatch:
         count = math.ceil(graph.num_nodes / self.segment)
         turn = int(rng.integers(count)) if count > 1 else 0
         first, end = ((graph.num_nodes + 1) * each // count for each in (turn, turn + 1))
@@ -128,7 +126,7 @@ class ScanCollate:
         return out.asking(slice(count))
 
 
-def _joined(walks: Sequence[ScanBatch]) -> ScanBatch:
+def joined(walks: Sequence[ScanBatch]) -> ScanBatch:
     whole = ScanBatch(*map(np.concatenate, zip(*walks, strict=True)))
     states = np.array([len(walk.sources) for walk in walks])
     firsts = (np.cumsum(states) - states).astype(np.int32)

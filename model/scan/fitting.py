@@ -1,13 +1,16 @@
 """The settings that follow from some training graphs, in the run's node order."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from easydict import EasyDict
 
-from graphscribe.model.scan.batch import ScanCollate
+from graphscribe.model.scan.batch import ScanBatch, ScanCollate, joined
 from graphscribe.model.scan.features import Feature, tables
-from graphscribe.model.scan.state import FAR_LINK, FIRST_LINK, LINK, Rules
+from graphscribe.model.scan.observe import ROLES
+from graphscribe.model.scan.state import FAR_HALF, FAR_LINK, FIRST_LINK, LINK, Rules
 from graphscribe.utils.graph import Graph
 
 NARROW, WIDEST = 16, 200
@@ -17,6 +20,7 @@ NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes open, so it wins a clo
 LONG_SCANS = (
     0.6  # Jumps are used if more than this share of the questions would be past the window.
 )
+STRETCH = 1000  # Nodes of each graph that the window is fitted to
 BATCH_QUESTIONS = 5000
 COMMON = 0.1  # Times per graph
 
@@ -39,10 +43,11 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
     """The model's keys that make for the fewest questions, where the config leaves them open."""
     rules, found = rules_of(config, 0)._replace(window=WIDEST, jumps=False), []
     for side in [config.model.scan_from] if config.model.scan_from else ["oldest", "newest"]:
-        first, later = _refusals(rules._replace(oldest_first=side == "oldest"), graphs)
+        found_in = [_refusals(rules._replace(oldest_first=side == "oldest"), g) for g in graphs]
+        first, later = map(np.concatenate, zip(*found_in, strict=True))
         nearly_all, most = np.quantile(np.append(later, 0), REACHED, method="higher") + 1
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
-        nodes = sum(graph.num_nodes for graph in graphs)
+        nodes = sum(min(graph.num_nodes, STRETCH) for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
         runs = np.concatenate([first, later])
         beyond = (runs - window).clip(0).sum() / questions
@@ -54,7 +59,7 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
 
 
 def fit_batch_size(config: EasyDict, graphs: Sequence[Graph]) -> int:
-    questions = len(ScanCollate.of(rules_of(config, 0)).batch(graphs).answers) / len(graphs)
+    questions = len(_some_questions(_collate(rules_of(config, 0)), graphs).answers) / len(graphs)
     return max(1, min(round(BATCH_QUESTIONS / questions), len(graphs) // 8))
 
 
@@ -64,7 +69,7 @@ def common_buckets(collate: ScanCollate, graphs: Sequence[Graph]) -> dict[str, l
     Rarer values share those rows. Their own would be hardly trained, and a sample that strayed
     there would stray further. Labels keep their rows, however rare.
     """
-    batch, times = collate.batch(graphs), max(1, int(COMMON * len(graphs)))
+    batch, times = _some_questions(collate, graphs), max(1, int(COMMON * len(graphs)))
 
     def ends(rows: np.ndarray, whole: np.ndarray, table: Sequence[Feature]) -> list:
         rows = np.sort(rows if len(rows) else whole[None, :, 0], 0)
@@ -82,11 +87,35 @@ def common_buckets(collate: ScanCollate, graphs: Sequence[Graph]) -> dict[str, l
     }
 
 
-def _refusals(rules: Rules, graphs: Sequence[Graph]) -> tuple[np.ndarray, np.ndarray]:
-    """How many questions in a row were refused before each first link, and each later one."""
-    batch = ScanCollate.of(rules).batch(graphs)
-    asked = batch.kinds != FAR_LINK
-    kinds, yes = batch.kinds[asked], batch.answers[asked] > 0
+def _some_questions(collate: ScanCollate, graphs: Sequence[Graph]) -> ScanBatch:
+    """As training would see them: of a very long graph, a few of its segments."""
+    rng = np.random.default_rng(0)
+    times = [min(math.ceil(graph.num_nodes / collate.segment), 4) for graph in graphs]
+    return joined(
+        [collate.visit(g, rng) for g, n in zip(graphs, times, strict=True) for _ in range(n)]
+    )
+
+
+def _refusals(rules: Rules, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """How many questions in a row were refused before each first link, and each later one.
+
+    Scans of a long graph could take quadratic time. So there the walk jumps, only its middle
+    counts, and a jump stands for a scan of a quarter of the nodes so far.
+    """
+    start = max(0, (graph.num_nodes - STRETCH) // 2)
+    end = start + STRETCH if start else None
+    batch = _collate(rules._replace(jumps=start > 0)).replay(graph, start, end)
+    far, yes = batch.kinds == FAR_LINK, batch.answers > 0
+    jumped = batch.states[far & yes & (start > 0)] // ROLES
+    asked = ~far & (batch.kinds != FAR_HALF)
+    kinds, yes = batch.kinds[asked], yes[asked]
     breaks = np.flatnonzero(yes | (kinds != FIRST_LINK) & (kinds != LINK))
     runs = np.diff(breaks, prepend=-1) - 1
-    return runs[kinds[breaks] == FIRST_LINK], runs[kinds[breaks] == LINK]
+    scans, had_link = WIDEST + jumped[:, 0] // 4, jumped[:, 2] > 0
+    return (
+        np.append(runs[kinds[breaks] == FIRST_LINK], scans[~had_link]),
+        np.append(runs[kinds[breaks] == LINK], scans[had_link]),
+    )
+
+
+_collate = lru_cache(4)(ScanCollate.of)

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.metrics.misfit import Misfit, NetworkMisfit
+from graphscribe.utils.metrics.misfit import LargeMisfit, Misfit
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 def tune(
     draw: Callable[[Sharpness], Sequence[Graph]],
-    misfit: Misfit | NetworkMisfit,
+    misfit: Misfit | LargeMisfit,
     given: Mapping[str, float | None],
 ) -> Sharpness:
     """`draw` must use the same seed each time. The `given` settings stay as they are."""

@@ -50,21 +50,23 @@ class Misfit:
         return float(np.mean([graph in self.known for graph in graphs[:CHECKED_FOR_COPIES]]))
 
 
-class NetworkMisfit:
-    """For one large graph, which has no spread to compare with. A mean over the samples of:
+class LargeMisfit:
+    """For large graphs, of which a few must do, and which all break a rule somewhere.
 
-    - the total variation between its histograms and theirs;
+    It is the mean distance from a sample to the nearest real graph, as the sum of:
+
+    - the total variation between their histograms;
     - the logarithm of the ratio of their sizes, densities and components per node;
-    - the gap between the shares of nodes in the largest component.
+    - the gap between their shares of nodes in the largest component.
     """
 
-    def __init__(self, original: Graph) -> None:
-        self.original, self.real = original, self._measure(original)
-        self.edges_per_node = original.num_edges / original.num_nodes
+    def __init__(self, graphs: Sequence[Graph]) -> None:
+        self.graphs, self.real = graphs, np.array([self._measure(graph) for graph in graphs])
+        self.edges_per_node = float(np.mean([g.num_edges / g.num_nodes for g in graphs]))
 
     def __call__(self, samples: Sequence[Graph]) -> float:
-        gaps = [np.abs(self._measure(graph) - self.real).sum() for graph in samples]
-        return float(np.mean(gaps) + _label_gap(samples, [self.original]))
+        gaps = [np.abs(self._measure(graph) - self.real).sum(1).min() for graph in samples]
+        return float(np.mean(gaps) + _label_gap(samples, self.graphs))
 
     @staticmethod
     def _measure(graph: Graph) -> Array:
