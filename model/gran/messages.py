@@ -11,9 +11,17 @@ import torch
 from numba import prange
 from torch import Tensor, nn
 
-from graphscribe.utils.kernels.bridge import TILE, array, compiled_for, per_thread, shares, total
+from graphscribe.utils.kernels.bridge import (
+    TILE,
+    array,
+    compiled_for,
+    per_thread,
+    shares,
+    total,
+    transposed,
+)
 from graphscribe.utils.kernels.elementwise import sigmoid_in_place
-from graphscribe.utils.kernels.jit import parallel_kernel, vector_kernel
+from graphscribe.utils.kernels.jit import kernel, parallel_kernel, vector_kernel
 from graphscribe.utils.kernels.linear import linear_backward
 from graphscribe.utils.kernels.matmul import matmul
 
@@ -58,7 +66,7 @@ class Branch(NamedTuple):
 
 
 def _branch(column: int, weight: Tensor, bias: Tensor) -> Branch:
-    return Branch(column, array(weight), array(weight.T), array(bias)[None])
+    return Branch(column, array(weight), transposed(weight), array(bias)[None])
 
 
 class _SumMessages(torch.autograd.Function):
@@ -91,9 +99,8 @@ class _SumMessages(torch.autograd.Function):
             ctx.bounds, array(edges), array(projected), array(roles), ctx.message, ctx.gate,
             array(d_out), d_projected.numpy(), d_roles, d_message, d_gate, d_biases,
         )  # fmt: skip
-        biases = total(d_biases)[:, 0]
-        gate = (total(d_gate), biases[1]) if ctx.gated else ()
-        return None, None, d_projected, total(d_roles), total(d_message), biases[0], *gate
+        parts = d_roles, d_message, d_biases[:, 0, 0], d_gate, d_biases[:, 1, 0]
+        return None, None, d_projected, *map(total, parts if ctx.gated else parts[:3])
 
 
 @vector_kernel
@@ -155,7 +162,8 @@ def _forward_share(
                 out[receiver, c] += sent[e, c] * opened[e, c]
 
 
-@vector_kernel
+# Free to reorder its product, LLVM rounds it one way when compiling and another from the cache.
+@kernel
 def _backward_share(
     edges: Array, projected: Array, roles: Array, message: Branch, gate: Branch, d_out: Array,
     d_projected: Array, d_roles: Array, d_message: Array, d_gate: Array, d_biases: Array,
@@ -169,7 +177,7 @@ def _backward_share(
             for c in range(d_out.shape[1]):
                 slope = d_out[receiver, c] * opened[e, c]
                 d_sent[e, c] = slope
-                d_opened[e, c] = slope * sent[e, c] * (ONE - opened[e, c])
+                d_opened[e, c] = slope * (ONE - opened[e, c]) * sent[e, c]
         _undo_branch(
             tile, message, message_hidden, d_sent, d_projected, d_roles, d_message, d_biases[0]
         )

@@ -40,24 +40,34 @@ class Propagation(nn.Module):
         self.att_head = nn.ModuleList(Mlp(inputs, model.attention_dim, width) for _ in gated)
 
     def forward(self, state: Tensor, batch: PrefixBatch) -> Tensor:
-        width = state.shape[1]
+        kinds = [each for each in (self.msg_func, self.att_head) if len(each)]
+        networks = [[mlp.layers for mlp in pair] for pair in zip(*kinds, strict=True)]
+        projections, roles = self.first_layers([first for pair in networks for first, _ in pair])
         for index, cell in enumerate(self.update_func):
-            networks = [each[index] for each in (self.msg_func, self.att_head) if len(each)]
-            first, second = zip(*(network.layers for network in networks), strict=True)
-            # The first layer is linear: W(a - b) = Wa - Wb, so project each node once instead of
-            # each edge, and look up what the two one-hot tags add.
-            weight = torch.cat([layer.weight for layer in first])
-            bias = torch.cat([layer.bias for layer in first])
-            projection, one_hots = weight.split([width, weight.shape[1] - width], 1)
-            sender, receiver = one_hots.T.unflatten(0, (2, -1))[:, : self.tags]
-            roles = (sender[:, None] + receiver + bias).flatten(0, 1)
+            second = [layers[1] for layers in networks[index]]
             if index:
                 state = state.relu()
             for _ in range(self.repeats):
-                projected = linear(state, projection)
-                summed = sum_messages(projected, roles, batch.edges, batch.edge_bounds, *second)
+                projected = linear(state, projections[index])
+                summed = sum_messages(
+                    projected, roles[index], batch.edges, batch.edge_bounds, *second
+                )
                 state = gru(cast(nn.GRUCell, cell), summed, state)
         return state
+
+    def first_layers(
+        self, layers: Sequence[nn.Linear]
+    ) -> tuple[Sequence[Tensor], Sequence[Tensor]]:
+        """They are linear: W(a - b) = Wa - Wb. So project each node once instead of each edge,
+        and look up what the two one-hot tags add. All at once, because each operation is tiny.
+        """
+        count, tags = len(self.update_func), 2 * max(MIN_TAGS, self.tags)
+        weight = torch.cat([layer.weight for layer in layers]).unflatten(0, (count, -1))
+        bias = torch.cat([layer.bias for layer in layers]).view(count, 1, 1, -1)
+        projection, one_hots = weight.split([weight.shape[2] - tags, tags], 2)
+        sender, receiver = one_hots.mT.unflatten(1, (2, -1))[:, :, : self.tags].unbind(1)
+        roles = (sender[:, :, None] + receiver[:, None] + bias).flatten(1, 2)
+        return projection.unbind(), roles.unbind()
 
 
 class Network(RowGenerator):
@@ -112,7 +122,9 @@ class Network(RowGenerator):
 
         pairs = torch.arange(len(batch.pair_new), device=state.device)
         new = gather_sum(state, batch.pair_new, pairs, len(pairs))
-        difference = new - gather_sum(state, batch.pair_old, pairs, len(pairs))
+        # With a block of one node, the pairs' other nodes are all the nodes, in order.
+        old = state if block == 1 else gather_sum(state, batch.pair_old, pairs, len(pairs))
+        difference = new - old
         vote = self.output_alpha(difference)
         votes = gather_sum(vote, pairs, batch.pair_problem, problems)
         mean_vote = votes / (block * batch.node_bounds.diff()[:, None])

@@ -14,7 +14,12 @@ def compiled_for(tensor: Tensor) -> bool:
 
 
 def array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().contiguous().numpy()
+    values = tensor.numpy(force=True)
+    return values if values.flags.c_contiguous else values.copy()
+
+
+def transposed(matrix: Tensor) -> np.ndarray:
+    return matrix.numpy(force=True).T.copy()
 
 
 def threads() -> int:
@@ -30,7 +35,7 @@ def threads() -> int:
 def shares(rows: int) -> np.ndarray:
     """Bounds that cut `rows` into one even share per thread."""
     count = threads()
-    return np.arange(count + 1) * rows // count
+    return np.array([part * rows // count for part in range(count + 1)])
 
 
 def per_thread(bounds: np.ndarray, *shape: int) -> np.ndarray:
@@ -40,4 +45,4 @@ def per_thread(bounds: np.ndarray, *shape: int) -> np.ndarray:
 
 def total(parts: np.ndarray) -> Tensor:
     """Add up what `per_thread` collected, in a fixed order."""
-    return torch.from_numpy(parts.sum(0))
+    return torch.from_numpy(parts[0] if len(parts) == 1 else parts.sum(0))

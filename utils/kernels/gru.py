@@ -55,7 +55,8 @@ class _Gru(torch.autograd.Function):
             bounds, x, state, ctx.weights, w_input, w_hidden, array(d_out),
             d_inputs, d_weights, d_biases,
         )  # fmt: skip
-        return *torch.from_numpy(d_inputs), *total(d_weights), *total(d_biases)[:, 0]
+        parts = (each[:, side] for each in (d_weights, d_biases[:, :, 0]) for side in range(2))
+        return *map(torch.from_numpy, d_inputs), *map(total, parts)
 
 
 @vector_kernel

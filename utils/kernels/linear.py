@@ -8,7 +8,15 @@ from numba import prange
 from torch import Tensor
 from torch.nn import functional
 
-from graphscribe.utils.kernels.bridge import TILE, array, compiled_for, per_thread, shares, total
+from graphscribe.utils.kernels.bridge import (
+    TILE,
+    array,
+    compiled_for,
+    per_thread,
+    shares,
+    total,
+    transposed,
+)
 from graphscribe.utils.kernels.elementwise import add_column_sums
 from graphscribe.utils.kernels.jit import parallel_kernel, vector_kernel
 from graphscribe.utils.kernels.matmul import LANES, matmul
@@ -36,7 +44,7 @@ class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, relu: bool) -> Tensor:
         out = x.new_empty(len(x), len(weight))
-        _forward(shares(len(x)), array(x), array(weight.T), array(bias)[None], relu, out.numpy())
+        _forward(shares(len(x)), array(x), transposed(weight), array(bias)[None], relu, out.numpy())
         ctx.save_for_backward(x, weight, out if relu else None)
         return out
 
@@ -49,7 +57,7 @@ class _Linear(torch.autograd.Function):
         d_x = x.new_empty(x.shape)
         d_weight, d_bias = per_thread(bounds, *weight.shape), per_thread(bounds, 1, len(weight))
         _backward(bounds, array(x), array(weight), array(d_out), d_x.numpy(), d_weight, d_bias)
-        return d_x, total(d_weight), total(d_bias)[0], None
+        return d_x, total(d_weight), total(d_bias[:, 0]), None
 
 
 @vector_kernel
