@@ -1,11 +1,12 @@
 """Time graphscribe against the plain versions, in one run. Use a quiet machine.
 
-    python -m benchmarks.speed [train] [sample] [metrics] [matmul]
+    python -m benchmarks.speed [train] [sample] [metrics] [matmul] [efficiency]
 
 The exit status is 1 if a target is missed.
 """
 
 import argparse
+import copy
 import itertools
 import multiprocessing
 import platform
@@ -18,6 +19,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import plain_metrics
 from benchmarks.plain_gran import PlainGran
@@ -153,8 +155,46 @@ def matmul() -> bool:
     return True
 
 
+@torch.no_grad()
+def matmul_rate() -> float:
+    """This machine's float32 FLOP/s on torch's threads: the best of torch.mm and our product."""
+    rates = []
+    for rows, width in ((960, 64), (960, 128), (512, 512), (1536, 1536)):
+        x, weight, flops = torch.randn(rows, width), torch.randn(width, width), 2 * rows * width**2
+        for product in (torch.mm, linear):
+            repeats = int(np.clip(1e10 / flops, 4, 300))
+            rates.append(flops / min(timed(product, x, weight)[0] for _ in range(repeats)))
+    return max(rates)
+
+
+def useful_flops(model: torch.nn.Module, batch: Any) -> int:
+    """Of the matrix products in a forward and a backward pass, by their shapes.
+
+    In float64 torch's own operators run, so the kernels' padding and recomputing do not count.
+    """
+    with FlopCounterMode(display=False) as counter:
+        copy.deepcopy(model).double()(batch).total.backward()
+    return counter.get_total_flops()
+
+
+def efficiency() -> bool:
+    """How near `gran_grid`'s step, update included, comes to `matmul_rate`. No target."""
+    runner = GranRunner(load_config("gran_grid", ["use_gpu=false"]))
+    batches = list(runner.loader(runner.data, runner.epochs.batches(epoch=0), training=True))
+    flops = sum(useful_flops(runner.model, batch) for [[batch]] in batches)
+    # Each batch's best time, as the rate is a best too
+    seconds = np.min([[timed(runner.step, each)[0] for each in batches] for _ in range(5)], 0).sum()
+    rate = matmul_rate()
+    print(
+        f"gran_grid step: {flops / len(batches) / 1e9:.2f} GFLOP in "
+        f"{1000 * seconds / len(batches):.1f} ms, or {flops / seconds / 1e9:.0f} GFLOP/s: "
+        f"{flops / seconds / rate:.0%} of this machine's {rate / 1e9:.0f}"
+    )
+    return True
+
+
 def main() -> int:
-    benchmarks = {each.__name__: each for each in (train, sample, metrics, matmul)}
+    benchmarks = {each.__name__: each for each in (train, sample, metrics, matmul, efficiency)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(benchmarks)}; default: all")
     names = parser.parse_args().names or list(benchmarks)
