@@ -10,6 +10,7 @@ Array = np.ndarray
 
 BALL_EDGES = 2000  # A node's surroundings end with the first layer that passes this many edges.
 ORBIT_WORK = 1e8  # Orbits are counted only up to this sum of cubed degrees.
+REFINE_WORK = 25_000_000  # Rounds times nodes. A path needs a round for every second node.
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -103,13 +104,14 @@ def _rounds(indptr: Array, indices: Array, colours: Array, count: int) -> Array:
 
 @kernel
 def _refine(indptr: Array, indices: Array, halves: Array, colours: Array) -> Array:
-    """Until no colour splits any further."""
+    """Until no colour splits any further, or REFINE_WORK is spent."""
     classes = 0
-    while True:
+    for _ in range(max(REFINE_WORK // (len(colours) + 1), 10)):
         colours = _round(indptr, indices, halves, colours)
         before, classes = classes, len(set(colours))
         if classes <= before:
-            return colours
+            break
+    return colours
 
 
 @kernel

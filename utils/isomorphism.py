@@ -8,6 +8,7 @@ import numpy as np
 from graphscribe.utils.colours import colours_of, half_codes, node_codes, single_out
 from graphscribe.utils.fingerprints import fingerprint, fingerprints
 from graphscribe.utils.graph import Graph, Traits
+from graphscribe.utils.kernels.jit import kernel
 from graphscribe.utils.packed import PackedGraphs, traits_of
 
 Coloured = tuple[Graph, np.ndarray]
@@ -157,8 +158,8 @@ def _pairings(a: Coloured, b: Coloured) -> Iterator[tuple[np.ndarray, np.ndarray
 
 
 def _edge_key(graph: Graph, colours: np.ndarray) -> list[object]:
-    """The graph once its nodes are sorted by colour. Equal keys prove an isomorphism."""
-    nodes = np.argsort(colours)
+    """The graph with its nodes in `_order`. Equal keys prove an isomorphism."""
+    nodes = _order(graph, colours)
     position = np.argsort(nodes)
     pairs = position[graph.tails] * graph.num_nodes + position[graph.indices]
     halves = np.argsort(pairs)
@@ -167,3 +168,25 @@ def _edge_key(graph: Graph, colours: np.ndarray) -> list[object]:
     labelled = (graph.node_labels, nodes), (graph.edge_labels, halves)
     texts = [labels[order].astype(str).tolist() for labels, order in labelled if labels is not None]
     return [pairs[halves].tobytes(), *texts]
+
+
+def _order(graph: Graph, colours: np.ndarray) -> np.ndarray:
+    """Breadth first, rarer colours first. Like branches of a tree then pair off with no search."""
+    _, kinds, counts = np.unique(colours, return_inverse=True, return_counts=True)
+    ranks = counts[kinds] * len(counts) + kinds
+    halves = np.lexsort((half_codes(graph), ranks[graph.indices], graph.tails))
+    return _breadth_first(graph.indptr, graph.indices[halves], np.argsort(ranks))
+
+
+@kernel
+def _breadth_first(indptr: np.ndarray, indices: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    queue, seen, head, tail = np.empty_like(roots), np.zeros(len(roots), np.bool_), 0, 0
+    for root in roots:
+        if not seen[root]:
+            queue[tail], seen[root], tail = root, True, tail + 1
+        while head < tail:
+            for other in indices[indptr[queue[head]] : indptr[queue[head] + 1]]:
+                if not seen[other]:
+                    queue[tail], seen[other], tail = other, True, tail + 1
+            head += 1
+    return queue

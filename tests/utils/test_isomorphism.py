@@ -72,3 +72,10 @@ def test_regular_graphs_need_no_search(monkeypatch):
 def test_large_symmetric_graphs(make):
     for graph in (Graph.from_networkx(make(1000)), lattice(50, 60)):
         assert is_isomorphic(graph, shuffled(graph))
+
+
+def test_forests_need_no_search(monkeypatch):
+    monkeypatch.setattr(isomorphism, "_search", None)
+    tree = Graph.from_networkx(nx.barabasi_albert_graph(500, 1, 0))
+    forest = disjoint_union([tree, tree, lattice(1, 9)])
+    assert is_isomorphic(forest, shuffled(forest))

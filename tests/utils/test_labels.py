@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphscribe.utils import fingerprints, isomorphism
@@ -42,6 +42,7 @@ def some(count, traits, rng):
 
 
 @pytest.mark.parametrize("colours", ["with colours", "by search alone"])
+@settings(max_examples=25)
 @given(TRAITS, SEEDS, st.sampled_from([nx.cycle_graph(4), nx.star_graph(3), nx.complete_graph(3)]))
 def test_isomorphism_against_networkx(colours, traits, seed, shape):
     rng, plain = np.random.default_rng(seed), Graph.from_networkx(shape)

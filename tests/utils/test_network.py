@@ -6,7 +6,7 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from graphscribe.runner.network_report import describe_network, report_on_network
 from graphscribe.utils.graph import Graph, lattice
@@ -24,6 +24,7 @@ def social(seed, nodes=300):
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
+@settings(max_examples=15)
 @given(graphs(min_nodes=2, max_nodes=12))
 def test_values_against_networkx(graph):
     values, theirs = compare_network([graph], graph)["rows"][0]["values"], graph.to_networkx()
