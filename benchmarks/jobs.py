@@ -18,14 +18,24 @@ Result = dict[str, Any]
 
 
 def run_jobs(
-    work: Callable[..., Result], jobs: Sequence[tuple], folder: Path
+    work: Callable[..., Result],
+    jobs: Sequence[tuple],
+    folder: Path,
+    keep: Callable[[tuple, Result], None] = lambda job, result: None,
 ) -> dict[tuple, Result]:
-    """`work(own_folder, *job)` for each job whose folder holds no result yet."""
+    """`work(own_folder, *job)` for each job whose folder holds no result yet.
+
+    `keep` gets the results as they come, in order.
+    """
     workers, before = cores(), os.environ.get("OMP_NUM_THREADS")
     os.environ["OMP_NUM_THREADS"] = "1"  # The workers inherit it.
     try:
         with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-            return dict(zip(jobs, pool.map(partial(_run, work, folder), jobs), strict=True))
+            results = {}
+            for job, result in zip(jobs, pool.map(partial(_run, work, folder), jobs), strict=True):
+                results[job] = result
+                keep(job, result)
+            return results
     finally:
         os.environ["OMP_NUM_THREADS"] = before or str(workers)
 

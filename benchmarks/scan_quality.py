@@ -7,7 +7,7 @@ training has one core. It resumes by row and seed from exp/benchmarks/quality. T
 if a target is missed.
 """
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +51,16 @@ GRAN = ["train.max_epoch=null", "train.lr_schedule=cosine"]
 GRAN_WINDOWS = {"planar": 24, "sbm": 96, "tree": 24}
 
 
-def scored(folder: Path, name: str, split: str, who: str, data: str, *more: str) -> Result:
+def scored(
+    folder: Path,
+    name: str,
+    split: str,
+    who: str,
+    data: str,
+    *more: str,
+    recipe: str | None = None,
+    count: int = SAMPLES,
+) -> Result:
     """`who` is a seed, "gran", or "train" for the training graphs themselves."""
     row = ROWS[name]
     words = [f"dataset.split={split}", f"run_dir={folder}", "train.auto_resume=true", *more]
@@ -59,21 +68,33 @@ def scored(folder: Path, name: str, split: str, who: str, data: str, *more: str)
     if who == "gran":
         words += [*GRAN, f"dataset.name={name}", f"model.context_window={GRAN_WINDOWS[name]}"]
     words += [f"seed={who}"] * who.isdecimal()
-    config = load_config("gran_lobster" if who == "gran" else row.recipe, words)
+    recipe = recipe or ("gran_lobster" if who == "gran" else row.recipe)
+    config = load_config(recipe, words)
     parts = load_split(config.dataset)
     test, train = Described("test", parts.test), Described("train", parts.train)
     if who == "train":
         return distance_figures(train, test, row.drawn, Options())
 
+    trial = load_config(recipe, [*words, "run_dir=null", "train.auto_resume=false"])
+    trial.train.max_steps = 1
+    runner = RUNNERS[config.runner](trial)
+    runner.loop([])
+    runner.validate()  # Now no compiling counts in the minutes.
     runner = RUNNERS[config.runner](config)
     model = trained.load_generator(trained.locate(runner.train().path, None, []))
-    samples = list(trained.sample(model, SAMPLES, 0, config.test.batch_size))
+    samples = list(trained.sample(model, count, 0, config.test.batch_size))
     validity = Validity.of(name if name in VALIDITY else None)
     figures = share_figures(Described("samples", samples), train.known, validity)
     pool = Described("samples", samples[: row.pool])
     figures |= distance_figures(pool, test, row.drawn, Options(context=False))
     values = {key: figure["value"] for key, figure in figures.items()}
     return values | {"minutes": runner.state.seconds / 60, **model.sampling_settings()}
+
+
+def data_path(name: str, split: str, args: Namespace) -> str:
+    if split == "given":
+        return str(args.benchmarks / name)
+    return str(args.tu) if name in ("DD", "DB") else "data"
 
 
 def cells(results: list[Result]) -> tuple[Result, list[str]]:
@@ -110,8 +131,7 @@ def main() -> int:
         parser.error(f"the rows are {', '.join(ROWS)}")
 
     def job(name: str, split: str, who: str) -> tuple:
-        data = args.benchmarks / name if split == "given" else args.tu
-        return name, split, who, str(data if split == "given" or name in ("DD", "DB") else "data")
+        return name, split, who, data_path(name, split, args)
 
     groups = {}  # A name and a split -> the job of the training graphs, and then the seeds'
     for name in args.rows or ROWS:
