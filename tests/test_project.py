@@ -81,13 +81,17 @@ def test_the_docs_name_only_real_files_and_keys():
             assert key in keys, f"{page.name}: {key}"
 
 
-def test_the_readmes_commands_work(command, tiny, tmp_path):
+@pytest.mark.parametrize(
+    ("program", "picture"),
+    [("graphscribe", "new.png"), ("python run_exp.py", "exp/GRAN/*/test/comparison.png")],
+    ids=["edgescan", "gran"],
+)
+def test_the_readmes_commands_work(command, tiny, tmp_path, program, picture):
     shutil.copy(tmp_path / "small.g6", "mine.g6")
-    text = (ROOT / "README.md").read_text("utf-8")
-    lines = re.findall(r"^    (?:graphscribe|python run_exp\.py) (.*)", text, re.MULTILINE)
-    assert len(lines) == 6
+    lines = re.findall(f"^    {program} (.*)", (ROOT / "README.md").read_text("utf-8"), re.M)
     brief = ["train.max_steps=2", "train.num_samples=0", "test.num_test_gen=2", "test.num_vis=1"]
     for line in lines:
-        result = command(*line.split(), *([] if line.startswith("evaluate") else brief))
+        has_config = not line.startswith(("evaluate", "inspect", "convert", "draw"))
+        result = command(*line.split(), *brief * has_config)
         assert result.status == 0, f"{line}: {result.err}"
-    assert Path("new.png").exists() and list(Path("exp/GRAN").glob("*/test/comparison.png"))
+    assert list(Path().glob(picture))

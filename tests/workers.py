@@ -10,7 +10,7 @@ from pathlib import Path
 from xdist.scheduler import LoadScopeScheduling
 
 # By test id: all that runs EdgeScan, and enough that needs no other model to balance the lanes
-FIRST_LANE = re.compile(r"scan|steering|tests/api/|test_project", re.IGNORECASE)
+FIRST_LANE = re.compile(r"scan|tests/api/", re.IGNORECASE)
 
 
 def isolate(specs, root):
