@@ -89,9 +89,10 @@ class Runner:
         self.settle_config(snapshot)
         config, train = self.config, self.config.train
 
-        self.split = split = Split(*map(compact, split)) if split else load_split(config.dataset)
+        self.split = Split(*map(compact, split)) if split else load_split(config.dataset)
         self.state, self.interrupted, self.timing = TrainState(), 0, Timing()
         self.fit_to_data(snapshot)
+        split = self.split
         self.labels = (snapshot or {}).get("labels") or self.survey()
         torch.manual_seed(config.seed)
         self.model = kind(config, sizes_of(split.train), **self.labels)
@@ -129,7 +130,7 @@ class Runner:
         """Fill in the settings that depend on the snapshot being resumed."""
 
     def fit_to_data(self, snapshot: Snapshot | None) -> None:
-        """Fill in the settings that depend on `self.split`."""
+        """Fill in the settings that depend on `self.split`, which it may also change."""
 
     def survey(self) -> dict[str, Any]:
         return MODELS[self.config.model.name].survey(self.config, *self.split)

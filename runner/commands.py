@@ -98,9 +98,9 @@ def sample(args: Namespace) -> Result:
     located = trained.locate(args.model, args.config, args.overrides)
     config, model = located.config, trained.load_generator(located)
     seed = config.seed if args.seed is None else args.seed
-    asked, tally = {key: getattr(args, key, None) for key in Steering._fields}, Tally()
+    asked: dict[str, Any] = {key: getattr(args, key, None) for key in Steering._fields}
     asked["start"] = asked["start"] and read_start(args.start, config.dataset)
-    steering, require = Steering(**asked), getattr(args, "require", None)
+    steering, require, tally = Steering(**asked), getattr(args, "require", None), Tally()
     graphs = steered(model, args.count, seed, config.test.batch_size, steering, require, tally)
     if launched().rank:
         deque(graphs, maxlen=0)  # This process still has its share to draw.

@@ -55,6 +55,8 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         found.append((questions * handicap, side, window, beyond))
     _, side, window, beyond = min(found, key=lambda each: each[0])
     far_links = config.model.far_links or ("jump" if beyond > LONG_SCANS else "scan")
+    if far_links == "jump":  # A jump costs about as much as so many refusals.
+        window = config.model.window or min(window, NARROW)
     return {"window": window, "scan_from": side, "closing": rules.closing, "far_links": far_links}
 
 
