@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.launch import launched
-from graphscribe.utils.formats.options import SUFFIXES, ReadOptions
+from graphscribe.utils.formats.options import NO_LABEL, SUFFIXES, ReadOptions
 
 log = logging.getLogger(__name__)
 
 MAX_DRAWN = 24  # by `sample --draw`
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
+_TRAIT_KEYS = ("node_label", "edge_label", "directed", "graph_label")  # In the order of Traits
 
 
 class Result(NamedTuple):
@@ -131,10 +132,14 @@ def score(args: Namespace) -> Result:
     words = [*args.overrides, *_as_overrides(args)]
     located = trained.locate(args.model, args.config, words)
     model = trained.load_generator(located)
-    options = ReadOptions.of(located.config.dataset)
-    if "dataset.format" not in split_overrides(words):  # The training data's may be another.
-        options = options._replace(format=None)
-    graphs = read_graphs(args.file, options)
+    # The file is read as the training data was, as far as the model has a use for that.
+    uses = dict(zip(_TRAIT_KEYS, model.traits, strict=True))
+    settings = {
+        key: value
+        for key, value in located.config.dataset.items()
+        if uses.get(key) or value in (NO_LABEL, False) or f"dataset.{key}" in split_overrides(words)
+    }
+    graphs = read_graphs(args.file, ReadOptions.of(settings))
     order = "stored" if args.order == "given" else located.config.dataset.node_order
     draws = args.orders or model.orders_to_score
     scores = [trained.log_likelihood(model, graph, order, draws) for graph in graphs]

@@ -195,7 +195,7 @@ def test_a_transformer_tests_samples_and_scores(command, tiny_of):
 
 def test_the_transformers_sheet_has_1_real_graph_and_19_samples(command, monkeypatch):
     drawn = []
-    monkeypatch.setattr(sheets, "_draw_graph", lambda _, graph, colour, style: drawn.append(colour))
+    monkeypatch.setattr(sheets, "_draw_cell", lambda *arguments: drawn.append(arguments[3]))
     assert command("train", "-c", "transformer_grid", "train.max_steps=2").status == 0
     assert drawn == [sheets.ORANGE] + [sheets.BLUE] * 19
 

@@ -76,6 +76,8 @@ def _array(data: bytes, source: str) -> np.ndarray:
         if min(shape, default=1) < 0 or math.prod(shape) * dtype.itemsize > len(data):
             raise InputError(f"{source}: claims the shape {shape}, but is too short for it")
         flat = np.frombuffer(data, dtype, math.prod(shape), stream.tell())
+        if dtype.kind == "U":  # numpy does not check that these are characters.
+            flat.astype(dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
         return flat.reshape(shape, order="F" if by_column else "C")
 
 
@@ -105,6 +107,8 @@ def _described(record: Record, extras: dict[str, np.ndarray]) -> Record:
         values, columns = dict(about["graph"]), []
         for kind, count in (("node", len(record.nodes)), ("edge", len(np.asarray(record.edges)))):
             labels = extras.get(f".{kind}s")
+            if labels is not None and labels.dtype.kind not in "biufU":
+                raise ValueError(f"they are of type {labels.dtype.name}")
             columns.append(
                 {} if labels is None else {str(values[MARKS[kind]]): labels.reshape(count)}
             )

@@ -153,7 +153,7 @@ def _labels(
             return np.zeros(0, np.int64), wanted
         raise _no_attribute(record.source, kind, wanted, names)
     try:
-        return as_labels([values[name]] if kind == "graph" else values[name]), name
+        labels = as_labels([values[name]] if kind == "graph" else values[name])
     except Unfit as error:
         at = error.position
         ends = edges[at].tolist() if kind == "edge" else [at] if kind == "node" else []
@@ -162,6 +162,9 @@ def _labels(
             f"{record.source}: {which} {error} {shown(name)}; every {kind} needs a label, or add "
             f"{spelled(f'{kind}_label', NO_LABEL)}"
         ) from None
+    if labels.dtype.kind == "U":
+        findings.compare(f"{kind} labels", dict.fromkeys(labels.tolist()), findings.spellings[kind])
+    return labels, name
 
 
 def _no_attribute(source: str, kind: str, wanted: str, names: list[str]) -> InputError:

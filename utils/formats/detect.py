@@ -12,8 +12,8 @@ _MAGIC = {"npy": rb"\x93NUMPY", "npz": rb"PK\x03\x04", "pickle": rb"\x80[\x02-\x
 _OPENINGS = {
     "sparse6": r"(>>sparse6<<)?:[?-~]+$",
     "mtx": r"%+ *MatrixMarket",
-    "graphml": r"<(?s:.*)<(\w+:)?graphml",
-    "gexf": r"<(?s:.*)<(\w+:)?gexf",
+    "graphml": r"(?=<)(?s:.*)<(\w+:)?graphml",
+    "gexf": r"(?=<)(?s:.*)<(\w+:)?gexf",
     "json": r'[\[\s]*\{\s*"',
     "pajek": r"(%.*\n\s*)*\*(vertices|network)\b",
     "gml": r"((creator|version) .*\n\s*)*graph\s*\[",

@@ -11,7 +11,7 @@ from graphscribe.utils.formats.limits import MAX_DOT_BYTES, MAX_DOT_NESTING
 from graphscribe.utils.formats.records import Draft, File, Record, parsing, too_deep
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-_BRACES = re.compile(rf"{_QUOTED}|/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*|([{{}}])", re.DOTALL)
+_BRACES = re.compile(rf"{_QUOTED}?|/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*|([{{}}])", re.DOTALL)
 _NAME = re.compile(rf"{_QUOTED}|<.*>|[^:]*", re.DOTALL)  # A port may follow.
 
 
@@ -67,6 +67,8 @@ def _walk(
     for item in sorted((item for group in groups for item in group), key=lambda i: i["sequence"]):
         if item["type"] == "edge":
             (tails, heads), values = map(nodes, item["points"]), defaults["edge"] | _values(item)
+            if len(draft.edges) + len(tails) * len(heads) > MAX_DOT_BYTES:  # {a b} -> {c d}
+                raise InputError(f"{draft.source}: past the limit of {MAX_DOT_BYTES:,} DOT edges")
             draft.edges += [(tail, head, values, directed) for tail in tails for head in heads]
         elif item["type"] != "node":
             nodes(item)

@@ -8,7 +8,7 @@ from pathlib import Path
 from graphscribe.config.errors import InputError
 from graphscribe.utils.formats import matrices, options, smiles
 from graphscribe.utils.formats.attributes import build, log_notes
-from graphscribe.utils.formats.edge_table import Table, records
+from graphscribe.utils.formats.edge_table import Table, no_edge, records
 from graphscribe.utils.formats.header import (
     TITLE_ROWS,
     Header,
@@ -23,6 +23,7 @@ from graphscribe.utils.graph import Graph
 
 SUFFIXES = options.SUFFIXES["edgelist"]
 _WHOLE = re.compile(r"-?\d+")
+_WORDS = re.compile(r"(?=.* [^\W\d_])[^#{]+")
 _DIRECTED = re.compile(r"^(# *directed graph|% *asym)\b", re.IGNORECASE | re.MULTILINE)
 _COMMENTED_HEADER = re.compile(r"^[#%] *(?=(graph\w*\W+)?source\W+target\b)", re.I | re.MULTILINE)
 
@@ -49,7 +50,12 @@ def read_csv(file: File) -> Iterable[Record | Graph]:
 def _read(file: File, bare: bool, trusted: bool) -> Iterable[Record | Graph]:
     text = file.text if trusted else _COMMENTED_HEADER.sub("", file.text, count=1)
     delimiter = find_delimiter(text)
-    if bare and delimiter and not _needs_delimiter(text, delimiter):
+    gaps = not trusted and delimiter in (",", ";") and f"{delimiter}{delimiter}" in text
+    if (
+        bare
+        and delimiter
+        and not (gaps or _needs_delimiter(text, delimiter, suffix_of(file.path) in SUFFIXES))
+    ):
         delimiter = None
     rows = split_rows(text, delimiter, file)
     if not trusted and smiles.find_column(rows):
@@ -72,17 +78,21 @@ def _read(file: File, bare: bool, trusted: bool) -> Iterable[Record | Graph]:
     return records(table, file, directed, ascending=not bare)
 
 
-def _needs_delimiter(text: str, delimiter: str) -> bool:
+def _needs_delimiter(text: str, delimiter: str, strict: bool) -> bool:
     """Whether a header or names with spaces call for it. `1 2 0,5` and `a b {1, 2}` do not."""
     lines = [line for line in text[: 1 << 16].split("\n") if not line.lstrip().startswith(COMMENT)]
     rows = [[cell.strip() for cell in line.split(delimiter)] for line in lines if delimiter in line]
     if any(map(named_ends, rows[:TITLE_ROWS])):
         return True
-    if any("{" in row[0] or is_numbered(row[0].split()) or not row[1] for row in rows):
+    firsts, seconds = {row[0] for row in rows}, {row[1] for row in rows}
+    if any(" " in name for name in firsts & seconds):
+        return True
+    if all(NUMBER.match(cell) or "{" in first for first, cell, *_ in rows):
         return False
-    if all(" " in row[0] and NUMBER.fullmatch(row[1]) for row in rows):
-        return False
-    return any(" " in row[0] or (" " in row[1] and not is_numbered(row[1].split())) for row in rows)
+    spaced = [[bool(_WORDS.fullmatch(name)) for name in column] for column in (firsts, seconds)]
+    if strict:  # Every line of `a,b note` has the space, but few lists of names do.
+        return all(map(any, spaced)) or any(any(column) and not all(column) for column in spaced)
+    return any(map(any, spaced))
 
 
 def _headed(rows: Sequence[Row], header: Header, file: File) -> Table:
@@ -103,7 +113,7 @@ def _headed(rows: Sequence[Row], header: Header, file: File) -> Table:
                 f"has {len(names)}; put quotes around a cell that holds a separator"
             )
         if len(row.cells) <= max(header.source, header.target):
-            raise _no_edge(row, file)
+            raise no_edge(row, file)
         kept.append(row)
     return Table(names, kept, header.source, header.target)
 
@@ -115,16 +125,15 @@ def _headless(rows: Sequence[Row], file: File, trusted: bool, spaced: bool) -> T
     numbered = any(is_numbered(row.cells) for row in rows[:TITLE_ROWS])
 
     def is_title(cells: list[str]) -> bool:
-        if numbered and not any(map(NUMBER.fullmatch, cells[:2])):
-            return True
-        return sum(map(bool, cells)) < 2 and not NUMBER.fullmatch(cells[0])
+        is_text = not any(map(NUMBER.fullmatch, cells[:2]))
+        return is_text and (numbered or sum(map(bool, cells)) < 2)
 
     first = next((i for i, row in enumerate(rows[:TITLE_ROWS]) if not is_title(row.cells)), 0)
     _note_titles(rows[:first], file)
     rows = rows[first:]
     for row in rows:
         if len(row.cells) < 2 or not all(row.cells[:2]):
-            raise _no_edge(row, file)
+            raise no_edge(row, file)
         if row.cells[2:] == ["{}"]:  # networkx's empty attributes
             row.cells.pop()
     whole = [bool(_WHOLE.fullmatch(cells[0]) and _WHOLE.fullmatch(cells[1])) for _, cells in rows]
@@ -136,7 +145,8 @@ def _headless(rows: Sequence[Row], file: File, trusted: bool, spaced: bool) -> T
         )
     widths = {len(row.cells) for row in rows}
     if not trusted and rows:
-        _refuse_doubt(rows, file, ragged=spaced and not any(whole) and len(widths) > 1)
+        wordy = not any(whole) and any(c[2:] and c[2][:1].isalpha() for _, c in rows)
+        _refuse_doubt(rows, file, ragged=spaced and wordy and len(widths) > 1)
     width = min(max(widths, default=2), 100)
     return Table(["source", "target", *(f"column{i + 1}" for i in range(2, width))], rows, 0, 1)
 
@@ -164,8 +174,3 @@ def _refuse_doubt(rows: Sequence[Row], file: File, ragged: bool) -> None:
 def _note_titles(rows: Sequence[Row], file: File) -> None:
     titles = sum(not row.cells[0].startswith(COMMENT) for row in rows)
     file.findings.note("# lines above the table were passed over", titles)
-
-
-def _no_edge(row: Row, file: File) -> InputError:
-    found = shown(" ".join(row.cells).strip())
-    return InputError(f"{file}, line {row.line}: expected two node names, found {found}")

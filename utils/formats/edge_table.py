@@ -36,8 +36,8 @@ _DIRECTIONS = {
     "type": {"directed": True, "undirected": False},
     "directed": {"true": True, "false": False, "1": True, "0": False, "yes": True, "no": False},
 }
-_WHOLE = re.compile(r"(-?[0-9]{1,18})(?:[.,]0)?")  # pandas turns a column with a gap into floats.
-_MISSING = ("NA", "N/A", "#N/A", "NAN", "NULL", "NONE", "-")
+_WHOLE = re.compile(r"-?[0-9]{1,18}(,0|\.[0-9]+([eE]\+?[0-9]+)?|[eE]\+[0-9]+)?")
+_MISSING = {"NA", "N/A", "#N/A", "NAN", "NULL", "NONE", "-"}
 _TOTAL = re.compile(r"(grand |sub)?(total|sum)s?:?", re.IGNORECASE)
 
 
@@ -72,6 +72,7 @@ def records(table: Table, file: File, directed: bool, ascending: bool) -> Iterat
             if not name:
                 raise InputError(f"{file}, line {row.line}: the graph's id is missing")
             groups[name].append(row)
+        file.findings.compare("graph ids", groups, {})
     for name, rows in groups.items():
         source = f"{file}, graph {shown(name)}" if name else str(file)
         yield _record(table._replace(rows=rows), layout, source, file, directed, ascending)
@@ -136,7 +137,7 @@ def _find_class(layout: Layout, table: Table, file: File) -> None:
             layout.classes[name] = layout.edges.pop(name)
     elif layout.graph is not None and not layout.classes:
         for name in [name for name in layout.edges if CLASS.fullmatch(folded(name))][:1]:
-            if not find_name(file.options.edge_label or "", [name], "edge"):
+            if not find_name(file.options.edge_label or layout.own.get("edge", ""), [name], "edge"):
                 layout.classes[name], layout.own["graph"] = layout.edges.pop(name), name
 
 
@@ -151,8 +152,9 @@ def _record(
         arcs = [meaning.get(cell.lower(), directed) for cell in table.column(layout.direction)]
     directed = any(arcs)
     rows = [i for i, ends in enumerate(zip(tails, heads, strict=True)) if all(ends)]
-    if not layout.own and layout.graph is None:
-        file.findings.note("# rows with one end were read as nodes", len(tails) - len(rows))
+    if not rows and layout.graph is None:
+        raise no_edge(table.rows[0], file)
+    file.findings.note("# rows with one end were read as nodes", len(tails) - len(rows))
     edges = [(index[tails[i]], index[heads[i]], i, arcs[i]) for i in rows]
     edges = both_ways(edges, file) if directed else edges
     edge_values = {}
@@ -176,16 +178,35 @@ def _ends(table: Table, file: File, ascending: bool) -> tuple[list[str], list[st
     """The names of each row's two nodes, and of all nodes."""
     tails, heads = table.column(table.source), table.column(table.target)
     names = dict.fromkeys(name for ends in zip(tails, heads, strict=True) for name in ends if name)
-    words = [name for name in names if not _WHOLE.fullmatch(name)]
-    if all(word.upper() in _MISSING for word in words) and (ascending or words != [*names]):
-        plain = {name: match[1] for name in names if (match := _WHOLE.fullmatch(name))}
-        tails, heads = ([plain.get(name, "") for name in column] for column in (tails, heads))
-        names = dict.fromkeys(sorted(plain.values(), key=int) if ascending else plain.values())
+    numbers = {name: _whole(name) for name in names}
+    words = [name for name, number in numbers.items() if not number]
+    if not words or (
+        ascending and len(words) < len(names) and {*map(str.upper, words)} <= _MISSING
+    ):
+        tails, heads = ([numbers.get(name, "") for name in column] for column in (tails, heads))
+        found = filter(None, numbers.values())
+        names = dict.fromkeys(sorted(found, key=int) if ascending else found)
+    else:
+        file.findings.compare("nodes", words, {})
     for (line, cells), tail, head in zip(table.rows, tails, heads, strict=True):
         if not (tail or head) or "\n" in tail + head or (not head and _TOTAL.fullmatch(tail)):
-            found = shown(" ".join(cells).strip())
-            raise InputError(f"{file}, line {line}: expected two node names, found {found}")
+            raise no_edge(Row(line, cells), file)
     return tails, heads, list(names)
+
+
+def _whole(name: str) -> str:
+    """The whole number that a name is, if any. pandas writes 7 as 7.0, and numpy as 7.0e+00."""
+    if not _WHOLE.fullmatch(name):
+        return ""
+    if name.lstrip("-").isdecimal():
+        return name
+    number = float(name.replace(",", "."))
+    return str(int(number)) if number.is_integer() and abs(number) < 2**53 else ""
+
+
+def no_edge(row: Row, file: File) -> InputError:
+    found = shown(" ".join(row.cells).strip())
+    return InputError(f"{file}, line {row.line}: expected two node names, found {found}")
 
 
 def _agreed(

@@ -10,14 +10,13 @@ from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import IO
 
-import networkx as nx
 import numpy as np
 
 from graphscribe.config.errors import InputError
 from graphscribe.config.text import read_text
 from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.limits import MAX_FILE_BYTES, check_nodes
-from graphscribe.utils.formats.records import File, Record, Written, parsing
+from graphscribe.utils.formats.records import File, Record, Written
 from graphscribe.utils.graph import Graph
 
 _OFFSET = 63
@@ -84,10 +83,24 @@ def _decode_small(lines: Sequence[str]) -> list[Graph]:
 def _sparse6(line: str, source: str) -> Record:
     if stray := re.search(r"[^?-~]", line[1:]):
         raise InputError(f"{source}: not sparse6: found {stray[0]!r} in column {stray.end() + 1}")
-    n = check_nodes(_size(line[1:])[0], source)
-    with parsing(source, "sparse6"):
-        graph = nx.from_sparse6_bytes(line.encode())
-    return Record(source, range(n), list(graph.edges()))
+    n, used = _size(line[1:])
+    if len(line) <= used:
+        raise InputError(f"{source}: not sparse6: the number of nodes is cut off")
+    # networkx would first build every node that the line claims.
+    width = max(check_nodes(n, source) - 1, 1).bit_length()
+    digits = np.frombuffer(line.encode(), np.uint8)[1 + used :, None] - _OFFSET
+    bits = np.unpackbits(digits, axis=1)[:, 2:].ravel()
+    steps = bits[: len(bits) - len(bits) % (width + 1)].reshape(-1, width + 1)
+    others = steps[:, 1:] @ (1 << np.arange(width)[::-1])
+    edges, node = [], 0
+    for step, other in zip(steps[:, 0].tolist(), others.tolist(), strict=True):
+        if max(node := node + step, other) >= n:
+            break
+        if other > node:
+            node = other
+        else:
+            edges.append((other, node))
+    return Record(source, range(n), edges)
 
 
 def _size(line: str) -> tuple[int, int]:

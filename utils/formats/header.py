@@ -61,7 +61,7 @@ def named_ends(cells: Sequence[str]) -> tuple[int, int] | None:
     return (sources[0][1], targets[0][1]) if sources and targets else None
 
 
-def _paired_ends(cells: Sequence[str]) -> tuple[int, int] | None:
+def paired_ends(cells: Sequence[str]) -> tuple[int, int] | None:
     """As in protein1, protein2."""
     names = [folded(cell)[:40] for cell in cells[:20]]
     pairs = combinations(range(len(names)), 2)
@@ -71,7 +71,7 @@ def _paired_ends(cells: Sequence[str]) -> tuple[int, int] | None:
 def _likely_ends(cells: Sequence[str]) -> tuple[int, int] | None:
     names = list(map(folded, cells))
     free = [i for i, n in enumerate(names) if n not in ("", "id") and not GRAPH_ID.fullmatch(n)]
-    return _paired_ends(cells) or ((free[0], free[1]) if len(free) > 1 else None)
+    return paired_ends(cells) or ((free[0], free[1]) if len(free) > 1 else None)
 
 
 def _above_numbers(rows: Sequence[Row], position: int, spaced: bool) -> Header | None:
@@ -91,7 +91,7 @@ def _above_names(rows: Sequence[Row], position: int, file: File, trusted: bool) 
         return None
     stem = cells[ends[0]][:-1]  # n1, n2 above n3, n4 are nodes.
     alike = stem and any(cell.startswith(stem) for row in below[:50] for cell in row.cells[:2])
-    if file.options.format == "csv" or (_paired_ends(cells) and not alike):
+    if file.options.format == "csv" or (paired_ends(cells) and not alike):
         return Header(position, *ends)
     if trusted or alike:
         return None

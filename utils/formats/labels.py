@@ -1,7 +1,6 @@
 """From an attribute's values to labels: integers if all are, and otherwise text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from graphscribe.config.errors import InputError
 from graphscribe.utils.formats.limits import MAX_LABEL_LENGTH
 from graphscribe.utils.formats.options import NO_LABEL, spelled
-from graphscribe.utils.formats.records import KINDS, folded
+from graphscribe.utils.formats.records import KINDS, folded, plain
 from graphscribe.utils.graph import Graph, LabelNames
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # Those that turn back into the same text
@@ -51,9 +50,7 @@ def _text(value: Any, position: int) -> str:
         raise Unfit(position, "has no single number or text as its")
     if isinstance(value, int) and value.bit_length() > 3 * MAX_LABEL_LENGTH:
         raise Unfit(position, "has too long a number as its")
-    text = "" if value is None or value != value else str(value).strip()
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    text = "" if value is None or value != value else plain(str(value)).strip()
     if not text:
         raise Unfit(position, "has no")
     if len(text) > MAX_LABEL_LENGTH:

@@ -10,13 +10,15 @@ import scipy.io
 from scipy import sparse
 
 from graphscribe.config.errors import InputError
+from graphscribe.utils.formats.header import named_ends, paired_ends
 from graphscribe.utils.formats.limits import check_nodes
 from graphscribe.utils.formats.options import spelled
 from graphscribe.utils.formats.records import File, Record, marks, parsing, shown
 from graphscribe.utils.formats.rows import COMMENT, NUMBER, Row, find_delimiter, split_rows
 
 _TRUTH = {"true": "1", "false": "0", "": "0"}
-_BANNER = re.compile(r"%+ *matrixmarket +matrix +(\w+) +(\w+) +([\w-]+)", re.IGNORECASE)
+_BIT = re.compile(r"([01]([.,]0*)?(e\+0+)?|true|false)?", re.IGNORECASE)
+_BANNER = re.compile(r"%+ *matrixmarket\s+matrix\s+(\w+)\s+(\w+)\s+([\w-]+)", re.IGNORECASE)
 
 
 def matrix_record(matrix: Any, source: str) -> Record:
@@ -53,16 +55,18 @@ def recognise(rows: Sequence[Row], file: File) -> Record | None:
     if not rows or len(rows[-1].cells) < 3 or len(rows) > 100 * len(rows[-1].cells):
         return None
     body, named = _body(rows, None)
-    cells = {cell.lower() for row in body for cell in row.cells}
-    if not (named or all(cell in _TRUTH or NUMBER.fullmatch(cell) for cell in cells)) or not body:
+    first = next(filter(_is_wide, rows), rows[0])
+    if not named and (named_ends(first.cells) or paired_ends(first.cells)):
         return None
-    ends = {_TRUTH.get(cell.lower(), cell) for row in body for cell in row.cells[:2]}
-    binary = len(body) > 2 and not named and {*map(float, ends)} <= {0, 1}
-    is_square = all(len(row.cells) == len(body) for row in body)
-    headed = body[0] != next(filter(_is_wide, rows), None)
-    if not (named or (binary and is_square and len(body) > 3 if headed else binary or is_square)):
+    # As a list of edges, such a table would have only the nodes 0 and 1.
+    binary = len(body) > 2 and all(_BIT.fullmatch(c) for row in body for c in row.cells[:2])
+    square = body and body[0].line == first.line and all(_is_row(row, len(body)) for row in body)
+    if not (named or binary or square):
         return None
-    matrix = _numbers(_body(rows, file)[0], len(body), file)
+    try:
+        matrix = _numbers(_body(rows, file)[0], len(body), file)
+    except InputError as error:
+        raise InputError(f"{error}; for a list of edges, add {spelled('format', 'csv')}") from None
     if named or binary or (len(body) > 4 and not matrix.diagonal().any()):
         return matrix_record(matrix, str(file))
     raise InputError(
@@ -79,13 +83,19 @@ def _body(rows: Sequence[Row], file: File | None) -> tuple[Sequence[Row], bool]:
         file.findings.note("# lines above the table were passed over", first)
     if len(rows := rows[first:]) < 2:
         return rows, False
-    top, names = rows[0].cells, [row.cells[0] for row in rows[1:]]
+    width = max(i + 1 for row in rows for i, cell in enumerate(row.cells) if cell)
+    rows = [Row(line, cells[:width]) for line, cells in rows]  # A separator may end each line.
+    top, names = list(map(str.lower, rows[0].cells)), [row.cells[0].lower() for row in rows[1:]]
     corner = [] if NUMBER.fullmatch(top[0]) else top[:1]
-    if len({*names}) == len(names) > 2 and top in (names, corner + names):
+    if len({row.cells[0] for row in rows[1:]}) == len(names) > 2 and top in (names, corner + names):
         return [Row(line, cells[1:]) for line, cells in rows[1:]], True
     counts = top in ([str(i + start) for i in range(len(names))] for start in (0, 1))
-    words = not any(NUMBER.fullmatch(cell) or cell.lower() in _TRUTH for cell in top)
+    words = not any(NUMBER.fullmatch(cell) or cell in _TRUTH for cell in top if cell)
     return (rows[1:] if counts or words else rows), False
+
+
+def _is_row(row: Row, width: int) -> bool:
+    return len(row.cells) == width > 2 and all(NUMBER.fullmatch(cell or "0") for cell in row.cells)
 
 
 def _is_wide(row: Row) -> bool:

@@ -71,9 +71,9 @@ def _id_key(nodes: list[dict], edges: list[dict]) -> str | None:
     """The attribute by which edges name nodes. None: by their place in the list, as d3 does."""
     if any("id" in node for node in nodes):
         return "id"
-    if all(isinstance(edge.get("source"), int) for edge in edges):
+    if not edges or isinstance(first := edges[0].get("source"), int | float):
         return None
-    return "key" if nodes and "key" in nodes[0] else "name"
+    return next((k for k in ("key", "name") if any(node.get(k) == first for node in nodes)), None)
 
 
 def _name(value: Any) -> str | None:

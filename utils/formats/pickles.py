@@ -39,9 +39,10 @@ def _scalar(dtype: _Object, data: bytes | str) -> Any:
     if not _SCALAR.fullmatch(code := dtype.arguments[0]):
         return _Object()
     data = data.encode("latin1") if isinstance(data, str) else data  # From Python 2
-    if not data and code[0] == "U":
-        return ""
-    return np.frombuffer(data, (">" if dtype.state[1] == ">" else "<") + code, 1)[0].item()
+    big = dtype.state[1] == ">"
+    if code[0] == "U":
+        return bytes.decode(data, "utf-32-be" if big else "utf-32-le").rstrip("\0")
+    return np.frombuffer(data, (">" if big else "<") + code, 1)[0].item()
 
 
 def _instance(kind: type, *_: Any) -> Any:
@@ -111,7 +112,7 @@ def read(file: File) -> Iterator[Record]:
         with parsing(file, "as a pickle of networkx graphs"):
             for graph in _graphs(_Unpickler(stream, encoding="latin1").load(), set()):
                 number += 1
-                yield _record(graph, f"{file}, graph {number}")
+                yield _record(graph, f"{file}, graph {number}", len(file.data))
 
 
 def _graphs(value: Any, seen: set[int]) -> Iterator[_Object]:
@@ -127,14 +128,16 @@ def _graphs(value: Any, seen: set[int]) -> Iterator[_Object]:
         raise ValueError(f"it holds {type(value).__name__.strip('_')} where a graph should be")
 
 
-def _record(graph: _Object, source: str) -> Record:
+def _record(graph: _Object, source: str, size: int) -> Record:
     """networkx 1 has the attributes without their underscores."""
     state = graph.state
     try:
         nodes = _atlas(state["_node"] if "_node" in state else state["node"])
         adjacency = next(state[key] for key in ("_succ", "_adj", "adj") if key in state)
-        kinds = "Di" in graph.name, "Multi" in graph.name
-        return adjacency_record(source, nodes, _atlas(adjacency), state["graph"], *kinds)
+        kinds, adjacency = ("Di" in graph.name, "Multi" in graph.name), _atlas(adjacency)
+        if sum(map(len, adjacency.values())) > size:  # Its nodes share one list of neighbours.
+            raise InputError(f"{source}: claims more edges than the file has bytes")
+        return adjacency_record(source, nodes, adjacency, state["graph"], *kinds)
     except (AttributeError, KeyError, StopIteration, TypeError):
         raise InputError(f"{source}: lacks what a networkx graph holds") from None
 

@@ -1,8 +1,9 @@
 """What a reader is given, and what it gives back: graphs as their file has them."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,11 @@ KINDS = ("node", "edge", "graph")
 # A graph attribute of such a name says which attribute holds the labels.
 MARKS = {kind: f"graphscribe_{kind}_label" for kind in KINDS}
 
+_FENCED = re.compile(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", re.DOTALL)  # As copied from Markdown
+_PLAINER = {0: None, 0x200B: None, 0xFEFF: None, 0xA0: " ", 0x202F: " "} | {
+    code + 0xFEE0: chr(code) for code in range(128) if chr(code).isalnum()
+}
+
 
 @dataclass
 class Findings:
@@ -31,14 +37,24 @@ class Findings:
     repeats: int = 0
     ignored: dict[str, dict[str, None]] = field(default_factory=lambda: {k: {} for k in KINDS})
     others: Counter[str] = field(default_factory=Counter)  # Notes, with # for their count
+    alike: dict[str, str] = field(default_factory=dict)
+    spellings: dict[str, dict[str, str]] = field(default_factory=lambda: {k: {} for k in KINDS})
 
     def note(self, text: str, count: int = 1) -> None:
         if count:
             self.others[text] += count
 
+    def compare(self, what: str, names: Iterable[str], seen: dict[str, str]) -> None:
+        """Notes the first two that may be one name, typed twice."""
+        for name in names:
+            other = seen.setdefault(name.casefold().removesuffix("."), name)
+            if other != name and what not in self.alike:
+                self.alike[what] = f"the {what} {shown(other)} and {shown(name)} are kept apart"
+
     @property
     def notes(self) -> list[str]:
         notes = [re.sub(r"^#", f"{count:,}", text) for text, count in self.others.items()]
+        notes += self.alike.values()
         if self.self_loops:
             notes.append(f"left out {self.self_loops:,} self-loops")
         if self.repeats:
@@ -66,7 +82,8 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        return as_text(self.data)
+        text = as_text(self.data)
+        return _FENCED.sub(r"\1\2", text) if text[:100].lstrip().startswith("```") else text
 
 
 @dataclass
@@ -184,6 +201,13 @@ def parsing(source: object, what: str) -> Iterator[None]:
 
 def too_deep(source: object, limit: int = MAX_NESTING) -> InputError:
     return InputError(f"{source}: nested deeper than the limit of {limit} levels")
+
+
+def plain(text: str) -> str:
+    """Without what the eye cannot tell apart: invisible characters, and twins of plain ones."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode().translate(_PLAINER))
 
 
 def shown(value: object) -> str:

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphscribe.config.errors import InputError
+from graphscribe.utils.formats.records import plain
 
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 COMMENT = ("#", "%")
@@ -18,6 +18,7 @@ _SAMPLE = 1 << 16  # characters
 _WORD = re.compile(r'[^\s,;"]+')
 _QUOTED_OR_WORD = re.compile(r'"([^"]*)"|([^\s,;"]+)')
 _FORMULA = re.compile(r"'*(?!-[0-9]+\Z)[-=+@]")
+_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 _END = "\uffff"
 
 
@@ -44,7 +45,7 @@ def find_delimiter(text: str) -> str | None:
 
 def split_rows(text: str, delimiter: str | None, source: object) -> list[Row]:
     """Those that hold something."""
-    text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
+    text = plain(text)
     rows = _spaced(text) if delimiter is None else _delimited(text, delimiter, source)
     return [row for row in rows if any(row.cells)]
 
@@ -66,6 +67,8 @@ def _delimited(text: str, delimiter: str, source: object) -> Iterator[Row]:
                 return
             if cells and cells[-1].endswith(_END):
                 break
+            if cells and cells[0] in _ERRORS:  # It would pass for a comment.
+                raise InputError(f"{source}, line {line}: {cells[0]} is a spreadsheet's error")
             yield Row(line, [unguarded(cell.strip()) for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
