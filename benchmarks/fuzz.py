@@ -120,6 +120,7 @@ def main() -> int:
     args = parser.parse_args()
     faulthandler.enable()
     logging.disable()
+    warnings.simplefilter("ignore")
     warnings.simplefilter("error", RuntimeWarning)
     root, counts, faults = Path(tempfile.mkdtemp(prefix="fuzz")), Counter[str](), set()
     (root / "seeds").mkdir()

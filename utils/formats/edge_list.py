@@ -129,6 +129,8 @@ def _headless(rows: Sequence[Row], file: File, trusted: bool, spaced: bool) -> T
         return is_text and (numbered or sum(map(bool, cells)) < 2)
 
     first = next((i for i, row in enumerate(rows[:TITLE_ROWS]) if not is_title(row.cells)), 0)
+    if numbered and not all(is_numbered(row.cells) for row in rows[first:]):
+        first = 0  # Words further down suggest that those at the top are nodes too.
     _note_titles(rows[:first], file)
     rows = rows[first:]
     for row in rows:

@@ -15,6 +15,7 @@ SOURCE = "source|src|from|origin"
 TARGET = "target|tgt|trg|dst|destination|dest|to"
 GRAPH_ID = re.compile(r"(graph|network)(id|idx|index|name|no|number)?|gid")
 
+_ID = re.compile(r"-?[0-9]+(\.0+|\.[0-9]+e\+[0-9]+)?", re.IGNORECASE)
 _ENDS = [
     re.compile(rf"(node|id)?({words})(node|vertex)?(id|idx|index|name)?")
     for words in (SOURCE, TARGET)
@@ -49,7 +50,7 @@ def find_header(rows: Sequence[Row], file: File, spaced: bool, trusted: bool) ->
 
 
 def is_numbered(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and all(map(NUMBER.fullmatch, cells[:2]))
+    return len(cells) > 1 and all(map(_ID.fullmatch, cells[:2]))
 
 
 def named_ends(cells: Sequence[str]) -> tuple[int, int] | None:
@@ -79,7 +80,9 @@ def _above_numbers(rows: Sequence[Row], position: int, spaced: bool) -> Header |
     if any(map(NUMBER.fullmatch, cells)) or (spaced and len(cells) != width):
         return None
     ends = _likely_ends(cells)
-    return ends and Header(position, *ends)
+    if not ends or _recurs(cells, ends, rows[position + 1 :]):
+        return None
+    return Header(position, *ends)
 
 
 def _above_names(rows: Sequence[Row], position: int, file: File, trusted: bool) -> Header | None:

@@ -120,6 +120,7 @@ def read_matrix_market(file: File) -> list[Record]:
     if not (banner := _BANNER.search(file.text)):
         raise InputError(f"{file}: expected a first line that starts with %%MatrixMarket matrix")
     layout, field, symmetry = map(str.lower, banner.groups())
+    field = field.replace("integer", "real")  # Else an entry of 0.5 could be cut to no edge.
     # scipy's compiled parser stops without a word at a stray character, and crashes on some.
     lines = ["%"] * (first := file.text.count("\n", 0, banner.start()))
     for number, line in enumerate(file.text[banner.start() :].split("\n")[1:], first + 2):

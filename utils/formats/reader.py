@@ -23,7 +23,7 @@ from graphscribe.utils.formats.attributes import build, log_notes
 from graphscribe.utils.formats.detect import detect
 from graphscribe.utils.formats.options import NO_OPTIONS, ReadOptions
 from graphscribe.utils.formats.paths import expand
-from graphscribe.utils.formats.records import File, Findings, Record
+from graphscribe.utils.formats.records import File, Findings, Record, too_deep
 from graphscribe.utils.graph import Graph
 
 READERS: dict[str, Callable[[File], Iterable[Record | Graph]]] = {
@@ -63,7 +63,10 @@ def survey(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[list[Graph], 
         hint = did_you_mean(options.format, READERS)
         raise InputError(f"unknown format {options.format!r}{hint}; use {', '.join(READERS)}")
     findings = Findings()
-    graphs = build(_items(path, options, findings), options, findings, str(path))
+    try:
+        graphs = build(_items(path, options, findings), options, findings, str(path))
+    except RecursionError:
+        raise too_deep(path) from None
     return checked(graphs, path), findings
 
 
