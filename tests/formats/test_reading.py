@@ -175,6 +175,11 @@ def test_what_is_left_out_is_counted(read):
     assert (graph.num_nodes, len(graph.links), read.findings.repeats) == (4, 3, 0)
 
 
+def test_a_column_that_may_tell_graphs_apart_is_pointed_out(read):
+    assert len(read("a.csv", "site,source,target\nx,0,1\nx,1,2\ny,0,2\n")) == 1
+    assert "if 'site' tells graphs apart" in read.findings.notes[0]
+
+
 def test_undirected_edges_among_arcs_run_both_ways(read):
     text = "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n"
     assert read("a.net", text)[0].links.tolist() == [[0, 1], [1, 2], [2, 1]]

@@ -73,6 +73,9 @@ def records(table: Table, file: File, directed: bool, ascending: bool) -> Iterat
                 raise InputError(f"{file}, line {row.line}: the graph's id is missing")
             groups[name].append(row)
         file.findings.compare("graph ids", groups, {})
+    elif 0 in layout.edges.values() and 1 < len({*table.column(0)}) < len(table.rows):
+        name = shown(table.names[0])
+        file.findings.note(f"read as one graph; if {name} tells graphs apart, rename it graph")
     for name, rows in groups.items():
         source = f"{file}, graph {shown(name)}" if name else str(file)
         yield _record(table._replace(rows=rows), layout, source, file, directed, ascending)
