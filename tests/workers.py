@@ -10,7 +10,10 @@ from pathlib import Path
 from xdist.scheduler import LoadScopeScheduling
 
 # By test id: all that runs EdgeScan, and enough that needs no other model to balance the lanes
-FIRST_LANE = re.compile(r"scan|tests/api/", re.IGNORECASE)
+FIRST_LANE = re.compile(
+    r"scan|tests/(api|dataset)/|test_(reading|writing|distances|isomorphism|misfit|network)\.py",
+    re.IGNORECASE,
+)
 
 
 def isolate(specs, root):
@@ -21,6 +24,10 @@ def isolate(specs, root):
 
 
 class Lanes(LoadScopeScheduling):
+    def __init__(self, config, log):
+        config.option.loadscopereorder = False  # Or the lanes would swap as their sizes cross
+        super().__init__(config, log)
+
     @property
     def nodes(self):
         """By name and not by who started first, so that a lane finds its cache again."""

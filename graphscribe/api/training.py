@@ -69,7 +69,7 @@ def train(
     }
     given = by_key(settings) | {key: value for key, value in named.items() if value is not None}
     try:
-        with quiet(verbose), borrowing_torch():
+        with borrowing_torch(), quiet(verbose):
             resolved = _resolve(config, given)
             return _train(
                 resolved, take(graphs, "graphs", ReadOptions.of(resolved.dataset)), verbose

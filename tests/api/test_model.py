@@ -91,6 +91,17 @@ def test_one_graph_is_enough():
     assert len(model.sample(2)) == 2
 
 
+def test_a_recipe_chooses_another_model_and_a_strangers_file_is_not_overwritten(tmp_path):
+    small = {"model.hidden_dim": 16, "model.num_layers": 1, "model.learned_stop": False}
+    model = graphscribe.train(CYCLES, steps=2, config="transformer_grid", settings=small)
+    assert {len(graph) for graph in model.sample(9)} <= set(range(4, 9))
+    seen, unseen_size = model.log_likelihood([CYCLES[0], nx.cycle_graph(3)])
+    assert seen > unseen_size == -np.inf
+    (tmp_path / "training_graphs.jsonl").write_text("mine")
+    with pytest.raises(InputError, match="would be overwritten"):
+        graphscribe.train(CYCLES, run_dir=tmp_path)
+
+
 class Terminal(io.StringIO):
     def isatty(self):
         return True
