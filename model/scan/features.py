@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphscribe.model.scan.state import Rules
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel
 
 Array = np.ndarray
 
@@ -176,7 +176,7 @@ class Coding(NamedTuple):
         return cls(rows, count, np.array(limits or whole, np.int16))
 
 
-@lean_kernel
+@inlined_kernel
 def encode(coding: Coding, values: Array, copy: int, out: Array) -> None:
     """Into this copy of the embedding. Each kind of question has its own."""
     for i in range(len(out)):

@@ -17,7 +17,7 @@ from graphscribe.model.scan.state import (
 )
 from graphscribe.model.scan.truth import Truth, true_answer
 from graphscribe.model.scan.walk import close
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
 
 NO, YES, FREE = range(3)
 UNLIMITED = 2**31 - 1
@@ -31,7 +31,7 @@ class Limits(NamedTuple):
     no_directed_cycle: bool = False
 
 
-@lean_kernel
+@inlined_kernel
 def forced_answer(walk: Walk, limits: Limits, given: Truth) -> int:
     """NO, YES or FREE. The nodes of the `given` graph come first."""
     now = walk.now[0]

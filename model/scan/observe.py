@@ -21,7 +21,7 @@ from graphscribe.model.scan.state import (
     Walk,
     record,
 )
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
 
 Array = np.ndarray
 
@@ -47,7 +47,7 @@ class Seen(NamedTuple):
         return cls(question.view(_QUESTION), question, summary.view(_SUMMARY), summary)
 
 
-@lean_kernel
+@inlined_kernel
 def observe_question(walk: Walk, seen: Seen) -> None:
     now, nodes, edges, out = walk.now[0], walk.nodes, walk.edges, seen.question[0]
     new, it, linked = nodes[now.node], nodes[now.subject], now.last_link != NONE
@@ -128,7 +128,7 @@ def _count_types(walk: Walk, node: int, out: Array) -> None:
         half = walk.edges[half].next
 
 
-@lean_kernel
+@inlined_kernel
 def _observe_neighbours(walk: Walk, seen: Seen) -> None:
     now, nodes, edges, out = walk.now[0], walk.nodes, walk.edges, seen.question[0]
     it = nodes[now.subject]
@@ -155,7 +155,7 @@ def _observe_neighbours(walk: Walk, seen: Seen) -> None:
     out.rim_degrees, out.loneliest = rim_degrees, loneliest
 
 
-@lean_kernel
+@inlined_kernel
 def _open_rim(walk: Walk, node: int) -> int:
     half, count = walk.nodes[node].newest_edge, 0
     for _ in range(min(walk.nodes[node].degree, RECENT)):
@@ -190,7 +190,7 @@ def observe_node(walk: Walk, seen: Seen) -> None:
     out.graph_class = now.graph_class
 
 
-@lean_kernel
+@inlined_kernel
 def state_rows(walk: Walk, out: Array) -> None:
     """Node v's state has the rows from `ROLES * (v + 1)`. The first rows stand for no node."""
     now = walk.now[0]

@@ -36,7 +36,7 @@ from graphscribe.model.scan.truth import Truth, mark_links
 from graphscribe.model.scan.walk import NODE_DONE, answer, start
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.elementwise import sigmoid
-from graphscribe.utils.kernels.jit import kernel, lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, kernel, lean_kernel
 from graphscribe.utils.kernels.rows import add_product, add_rows
 from graphscribe.utils.threads import cores, threaded_map
 
@@ -209,14 +209,14 @@ def _draw(
     return False
 
 
-@lean_kernel
+@inlined_kernel
 def _logit(head: Head, scratch: Scratch, kind: int) -> float:
     first_layer(head, scratch.features, scratch.rows, scratch.first)
     _affine(scratch.second, scratch.first, head.weight, head.bias[0])
     return float(read_out(head.readout[kind], scratch.second))
 
 
-@lean_kernel
+@inlined_kernel
 def _affine(out: Array, x: Array, weight: Array, bias: Array) -> None:
     for j in range(len(out)):
         out[j] = bias[j]

@@ -1,13 +1,13 @@
 """Which open node the new node is asked about next: the nearest, and then by age."""
 
 from graphscribe.model.scan.state import NONE, RECENT, Walk
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
 
 REACH = 128  # The search adds no level once it has reached this many nodes.
 MOST_WAYS = 255
 
 
-@lean_kernel
+@inlined_kernel
 def restart_search(walk: Walk) -> None:
     now = walk.now[0]
     now.search += 1
@@ -16,13 +16,13 @@ def restart_search(walk: Walk) -> None:
     start.search, start.ways = now.search, 1
 
 
-@lean_kernel
+@inlined_kernel
 def is_candidate(walk: Walk, node: int) -> bool:
     now, it = walk.now[0], walk.nodes[node]
     return (it.open != 0) & (it.asked_by != now.node) & (node >= now.floor)
 
 
-@lean_kernel
+@inlined_kernel
 def next_candidate(walk: Walk) -> int:
     """There must be one. The search goes only as far as the questions do."""
     now, nodes = walk.now[0], walk.nodes

@@ -18,7 +18,7 @@ from graphscribe.model.scan.state import (
 from graphscribe.model.scan.vocabulary import Vocabulary
 from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
 
 Array = np.ndarray
 
@@ -56,7 +56,7 @@ def mark_links(truth: Truth, node: int) -> None:
             truth.back_links[0] += truth.indices[at] < node
 
 
-@lean_kernel
+@inlined_kernel
 def true_answer(walk: Walk, truth: Truth) -> bool:
     now = walk.now[0]
     if now.kind == GO_ON:

@@ -26,7 +26,7 @@ from graphscribe.model.scan.state import (
     RECENT,
     Walk,
 )
-from graphscribe.utils.kernels.jit import lean_kernel
+from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
 
 NODE_DONE = 10  # Not a question: the driver takes note of the node, and answers anything.
 
@@ -45,7 +45,7 @@ def start(walk: Walk) -> None:
     _finish(walk)
 
 
-@lean_kernel
+@inlined_kernel
 def answer(walk: Walk, yes: bool) -> None:
     """It adds at most two edges, for which `walk.edges` must have room."""
     now = walk.now[0]
@@ -106,7 +106,7 @@ def _arrive(walk: Walk) -> None:
     restart_search(walk)
 
 
-@lean_kernel
+@inlined_kernel
 def _seek(walk: Walk) -> None:
     now = walk.now[0]
     if not now.unasked:
@@ -121,13 +121,13 @@ def _seek(walk: Walk) -> None:
         now.kind = FIRST_LINK if now.last_link == NONE else LINK
 
 
-@lean_kernel
+@inlined_kernel
 def _refuse(walk: Walk) -> None:
     walk.now[0].refused += 1
     _settle(walk)
 
 
-@lean_kernel
+@inlined_kernel
 def _settle(walk: Walk) -> None:
     """The subject is no longer a candidate."""
     now = walk.now[0]
@@ -137,7 +137,7 @@ def _settle(walk: Walk) -> None:
         jumps.set_aside(walk, now.subject)
 
 
-@lean_kernel
+@inlined_kernel
 def _join(walk: Walk) -> None:
     """Labels are asked for here, so that their questions still see the path to the subject."""
     now, rules = walk.now[0], walk.rules

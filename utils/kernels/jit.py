@@ -37,6 +37,11 @@ def lean_kernel(function: Function) -> Function:
     return _compile(function, fastmath=_VECTOR_MATH, _nrt=False)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """A lean kernel that becomes part of its callers. A call would copy every array's header."""
+    return _compile(function, fastmath=_VECTOR_MATH, _nrt=False, forceinline=True)
+
+
 def parallel_kernel(function: Function) -> Function:
     """A kernel with a `prange` loop. Keep it to that loop: these are slow to compile."""
     only_prange = dict.fromkeys(
