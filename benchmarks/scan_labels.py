@@ -138,7 +138,7 @@ def main() -> int:
     parser.add_argument("checks", nargs="*")
     parser.add_argument("--qm9", type=Path, default=Path("data/qm9.smi.gz"))
     parser.add_argument("--tu", type=Path, default=Path("data"))
-    parser.add_argument("--out", type=Path, default=Path("exp/scan_labels"))
+    parser.add_argument("--out", type=Path, default=Path("exp/benchmarks/labels"))
     args = parser.parse_args()
     jobs: list[tuple] = [
         ("QM9", args.qm9),

@@ -94,7 +94,7 @@ class GranRunner(Runner):
             samples = list(sample(model, test.num_test_gen, config.seed, test.batch_size))
         if not World().first:
             return {}
-        with testing(located, split) as folder:
+        with testing(located, split, samples[0].traits) as folder:
             write_samples(folder, samples)
             drawn, references = Described("samples", samples), _references(split)
             options = Options(test.distances, count=test.count, seed=config.seed)

@@ -16,14 +16,14 @@ from graphscribe.config.errors import InputError
 from graphscribe.config.loader import find_config, load_config, make_config, split_overrides
 from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.dataset.orders import is_random, ordered, prepared
-from graphscribe.dataset.splits import Split, describe_split, load_split
+from graphscribe.dataset.splits import STRUCTURE, Split, describe_split, load_split
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
 from graphscribe.runner.resume import require_same_model, take_choices, warn_of_other_data
 from graphscribe.runner.run_folder import RunFolder, newest_run, training_settings
 from graphscribe.utils.devices import choose_devices
 from graphscribe.utils.distributed import World
-from graphscribe.utils.graph import Graph
+from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, load_weights
@@ -171,7 +171,7 @@ def split_to_test(located: Located) -> Split:
 
 
 @contextmanager
-def testing(located: Located, split: Split) -> Iterator[Path]:
+def testing(located: Located, split: Split, traits: Traits = STRUCTURE) -> Iterator[Path]:
     """The folder for a test's results and log: inside the snapshot's run, if that is ours."""
     run = RunFolder(located.path.parent) if located.path else None
     if run is None or not run.marker():
@@ -180,7 +180,7 @@ def testing(located: Located, split: Split) -> Iterator[Path]:
     folder = run.path / ("test_ER" if beside_a_model else "test")
     folder.mkdir(parents=True, exist_ok=True)
     with log_to_folder(folder):
-        describe_split(split, located.config.dataset)
+        describe_split(split, located.config.dataset, traits)
         if located.snapshot:
             warn_of_other_data(located.snapshot, split.train)
         yield folder

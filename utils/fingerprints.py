@@ -32,21 +32,10 @@ def _of_union(graphs: PackedGraphs, node_labels: bool) -> Array:
     """Straight from the packed arrays, without building each Graph."""
     sizes = graphs.sizes()
     ends = sizes.cumsum()
-    indices, halves = _column(graphs, "indices")
-    steps = np.diff(_column(graphs, "indptr")[0])
+    indices, halves = graphs.column("indices")
+    steps = np.diff(graphs.column("indptr")[0])
     degrees = np.delete(steps, (sizes + 1).cumsum()[:-1] - 1)  # Not those from graph to graph
-    labels = _column(graphs, "node_labels")[0] if node_labels else None
+    labels = graphs.column("node_labels")[0] if node_labels else None
     union = Graph(np.append(0, degrees.cumsum()), indices + np.repeat(ends - sizes, halves), labels)
     sums = np.append(np.uint64(0), colours_within(union, ROUNDS, node_codes(union)).cumsum())
     return sums[ends] - sums[ends - sizes]
-
-
-def _column(graphs: PackedGraphs, field: str) -> tuple[Array, Array]:
-    """The graphs' values one after another, and how many each has. They must share a layout."""
-    rows = graphs._rows.array.astype(np.int64)
-    layout = graphs._layouts[graphs._layout_of.array[rows[0]]]
-    ragged = next(graphs._columns[column] for column in layout.columns if column.field == field)
-    starts, ends = (ragged.starts.array[at].astype(np.int64) for at in (rows, rows + 1))
-    lengths = ends - starts
-    places = np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
-    return ragged.decode(ragged.values.array[places]), lengths

@@ -130,6 +130,16 @@ class PackedGraphs(Sequence[Graph]):
         column = self._columns.get(Column("indptr", "i"))
         return column.lengths()[self._rows.array] - 1 if column else np.arange(0)
 
+    def column(self, field: str) -> tuple[Array, Array]:
+        """The graphs' values one after another, and how many each has. They must share a layout."""
+        rows = self._rows.array.astype(np.int64)
+        layout = self._layouts[self._layout_of.array[rows[0]]]
+        ragged = next(self._columns[each] for each in layout.columns if each.field == field)
+        starts, ends = (ragged.starts.array[at].astype(np.int64) for at in (rows, rows + 1))
+        lengths = ends - starts
+        places = np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
+        return ragged.decode(ragged.values.array[places]), lengths
+
     def one_of_each_layout(self) -> "PackedGraphs":
         return self.take(np.unique(self._layout_of.array[self._rows.array], return_index=True)[1])
 

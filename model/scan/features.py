@@ -12,6 +12,7 @@ from graphscribe.utils.kernels.jit import inlined_kernel
 Array = np.ndarray
 
 LIMIT = 4096  # No feature tells larger values apart.
+SMALLEST, SMALL = 128, 512
 
 
 class Feature(NamedTuple):
@@ -161,6 +162,7 @@ class Coding(NamedTuple):
     rows: Array  # [features, 2 * LIMIT + 1]
     size: int  # Rows in one copy
     limits: Array  # [copies, features, 2] the least and greatest row that each copy uses
+    small: Array  # [copies, SMALL, features] all of that worked out, for the values from -SMALLEST
 
     @classmethod
     def of(
@@ -173,12 +175,19 @@ class Coding(NamedTuple):
         whole = (
             np.stack([firsts[:-1], firsts[1:] - 1], 1) + count * np.arange(copies)[:, None, None]
         )
-        return cls(rows, count, np.array(limits or whole, np.int16))
+        bounds = np.array(limits or whole, np.int16)
+        small = rows[:, LIMIT - SMALLEST :][:, :SMALL].T + count * np.arange(copies)[:, None, None]
+        small = small.clip(bounds[:, None, :, 0], bounds[:, None, :, 1])
+        return cls(rows, count, bounds, np.ascontiguousarray(small, np.int16))
 
 
 @inlined_kernel
 def encode(coding: Coding, values: Array, copy: int, out: Array) -> None:
     """Into this copy of the embedding. Each kind of question has its own."""
     for i in range(len(out)):
+        place = np.uint32(values[i] + SMALLEST)
+        if place < SMALL:
+            out[i] = coding.small[copy, place, i]
+            continue
         row = copy * coding.size + coding.rows[i, min(max(values[i], -LIMIT), LIMIT) + LIMIT]
         out[i] = min(max(row, coding.limits[copy, i, 0]), coding.limits[copy, i, 1])

@@ -134,10 +134,10 @@ class Vocabulary:
 
     def type_codes(self, graph: Graph) -> Array:
         """[2 * edges], or none if there are no types or the graph does not tell them"""
-        needed = self.traits._replace(node_labels=False, classes=False)
-        if not self.link_types or needed.beyond(graph.traits):
+        lacking = (self.edge_labels and graph.edge_labels is None) or self.directed > graph.directed
+        if lacking or not self.link_types:
             return _NOTHING
-        graph = graph.keeping(needed) if graph.directed else graph
+        graph = graph.keeping(self.traits) if graph.directed else graph
         out = np.ones(len(graph.indices), np.int64)
         if self.edge_labels:
             out += self._encode("edge label", _items(graph.edge_labels))
