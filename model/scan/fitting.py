@@ -17,8 +17,7 @@ NARROW, WIDEST = 16, 200
 # A window reaches this share of the links if it can stay narrow, and the second share otherwise.
 REACHED = (0.999, 0.97)
 NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes open, so it wins a close call.
-JUMP_SAVING = 3  # Long graphs get jumps if scans would ask so many times the questions.
-STRETCH = 1000  # Nodes of each graph that the window is fitted to
+STRETCH = 1000  # Nodes of each graph that the window is fitted to. Longer graphs get jumps.
 BATCH_QUESTIONS = 5000
 COMMON = 0.1  # Times per graph
 
@@ -47,13 +46,11 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(min(graph.num_nodes, STRETCH) for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
-        runs = np.concatenate([first, later])
-        jumping = runs.clip(max=2 * NARROW).sum() + (NARROW + 4) * nodes
         handicap = NEWEST_HANDICAP ** (side == "newest" and rules.closing)
-        found.append((questions * handicap, side, window, questions / jumping))
-    _, side, window, saving = min(found, key=lambda each: each[0])
+        found.append((questions * handicap, side, window))
+    _, side, window = min(found, key=lambda each: each[0])
     long = max(graph.num_nodes for graph in graphs) > STRETCH
-    far_links = config.model.far_links or ("jump" if long and saving > JUMP_SAVING else "scan")
+    far_links = config.model.far_links or ("jump" if long else "scan")
     if far_links == "jump":  # A jump costs about as much as so many refusals.
         window = config.model.window or min(window, NARROW)
     return {"window": window, "scan_from": side, "closing": rules.closing, "far_links": far_links}

@@ -9,11 +9,13 @@ from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.isomorphism import GraphSet
 from graphscribe.utils.metrics.counts import CYCLES, DEGREES, SHARED, counts
 from graphscribe.utils.metrics.labels import label_distances
+from graphscribe.utils.metrics.paths import path_lengths
 
 Array = np.ndarray
 
 COPY_WEIGHT = 0.5
 CHECKED_FOR_COPIES = 64
+PATH_SOURCES = 16
 
 
 class Misfit:
@@ -56,7 +58,7 @@ class LargeMisfit:
     It is the mean distance from a sample to the nearest real graph, as the sum of:
 
     - the total variation between their histograms;
-    - the logarithm of the ratio of their sizes, densities and components per node;
+    - the logarithm of the ratio of their sizes, densities, components per node and path lengths;
     - the gap between their shares of nodes in the largest component.
     """
 
@@ -72,7 +74,10 @@ class LargeMisfit:
     def _measure(graph: Graph) -> Array:
         totals, *histograms = np.split(counts(graph), -np.cumsum([CYCLES, SHARED, DEGREES])[::-1])
         nodes, edges, components = totals[:3]
-        sizes = np.log([nodes, (edges + 1) / nodes, 1 + 100 * components / nodes]) * [0.5, 1, 0.25]
+        paths = path_lengths(graph, np.linspace(0, nodes - 1, PATH_SOURCES).astype(np.int64))
+        length = paths @ np.arange(len(paths)) / max(paths.sum(), 1)
+        amounts = [nodes, (edges + 1) / nodes, 1 + 100 * components / nodes, 1 + length]
+        sizes = np.log(amounts) * [0.5, 1, 0.25, 0.5]
         _, owners = csgraph.connected_components(graph.to_sparse(), directed=False)
         shares = [each / max(2 * each.sum(), 1) for each in histograms]
         return np.concatenate([sizes, [np.bincount(owners).max() / nodes], *shares])
