@@ -162,7 +162,8 @@ class Coding(NamedTuple):
     rows: Array  # [features, 2 * LIMIT + 1]
     size: int  # Rows in one copy
     limits: Array  # [copies, features, 2] the least and greatest row that each copy uses
-    small: Array  # [copies, SMALL, features] all of that worked out, for the values from -SMALLEST
+    # [copies, SMALL, features] all of that worked out, for the values from -SMALLEST
+    small: Array = np.zeros((0, 0, 0), np.int16)
 
     @classmethod
     def of(
@@ -186,7 +187,7 @@ def encode(coding: Coding, values: Array, copy: int, out: Array) -> None:
     """Into this copy of the embedding. Each kind of question has its own."""
     for i in range(len(out)):
         place = np.uint32(values[i] + SMALLEST)
-        if place < SMALL:
+        if place < coding.small.shape[1]:
             out[i] = coding.small[copy, place, i]
             continue
         row = copy * coding.size + coding.rows[i, min(max(values[i], -LIMIT), LIMIT) + LIMIT]

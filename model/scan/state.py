@@ -72,6 +72,7 @@ EDGE = record("to", "next", "rings", "type")
 LETTER = np.dtype(
     [("node_total", "f8"), ("link_total", "f8"), ("opposite", "i4"), ("heading", "i4")]
 )
+NO_LETTERS = np.zeros(1, LETTER)
 
 NOW = record(
     "kind",
@@ -145,11 +146,10 @@ class Walk(NamedTuple):
     edges: Array  # [2 * edges] EDGE
     queue: Array  # [nodes + 1] the nodes that the search has reached
     widths: Array  # [nodes + 1] nodes at each depth
-    letters: Array  # LETTER
+    letters: Array = NO_LETTERS  # LETTER
 
     @classmethod
-    def empty(cls, rules: Rules, nodes: int, edges: int, letters: Array | None = None) -> "Walk":
+    def empty(cls, rules: Rules, nodes: int, edges: int, letters: Array = NO_LETTERS) -> "Walk":
         counters = np.zeros((2, nodes + 1), np.int32)
         arrays = np.zeros(1, NOW), np.zeros(nodes + 1, NODE), np.zeros(2 * edges, EDGE)
-        letters = np.zeros(1, LETTER) if letters is None else letters
         return cls(rules, *arrays, counters[0], counters[1], letters)

@@ -15,7 +15,7 @@ from graphscribe.model.scan.state import (
     NONE,
     Walk,
 )
-from graphscribe.model.scan.vocabulary import Vocabulary
+from graphscribe.model.scan.vocabulary import NOTHING, Vocabulary
 from graphscribe.utils.communities import communities
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.kernels.jit import inlined_kernel, lean_kernel
@@ -27,10 +27,10 @@ class Truth(NamedTuple):
     indptr: Array
     indices: Array
     groups: Array  # [nodes]
-    labels: Array  # [nodes], or empty
-    types: Array  # [2 * edges], or empty
-    halves: Array  # [nodes] the half that leads there from the latest new node that links to it
-    back_links: Array  # [1] of the new node
+    linked_by: Array  # [nodes] the half that leads there from the latest new node that links to it
+    labels: Array = NOTHING  # [nodes], or empty
+    types: Array = NOTHING  # [2 * edges], or empty
+    back_links: Array = NOTHING  # [1] of the new node
 
     @classmethod
     def of(cls, graph: Graph, grouped: bool, vocabulary: Vocabulary) -> "Truth":
@@ -39,9 +39,9 @@ class Truth(NamedTuple):
             graph.indptr,
             graph.indices,
             np.array(communities(graph) if groups is None else groups, np.int64),
+            np.full(graph.num_nodes, NONE),
             vocabulary.node_codes(graph),
             vocabulary.type_codes(graph),
-            np.full(graph.num_nodes, NONE),
             np.zeros(1, np.int64),
         )
 
@@ -52,7 +52,7 @@ def mark_links(truth: Truth, node: int) -> None:
     truth.back_links[0] = 0
     if node < len(truth.groups):
         for at in range(truth.indptr[node], truth.indptr[node + 1]):
-            truth.halves[truth.indices[at]] = at
+            truth.linked_by[truth.indices[at]] = at
             truth.back_links[0] += truth.indices[at] < node
 
 
@@ -71,11 +71,11 @@ def true_answer(walk: Walk, truth: Truth) -> bool:
     if now.kind == NODE_LABEL:
         return truth.labels[now.node] >= now.middle
     if now.kind == LINK_TYPE:
-        return truth.types[truth.halves[now.subject]] >= now.middle
+        return truth.types[truth.linked_by[now.subject]] >= now.middle
     if now.kind == FAR_HALF:
         for at in range(truth.indptr[now.node], truth.indptr[now.node + 1]):
             other = truth.indices[at]
             if other < now.middle and walk.nodes[other].asked_by != now.node:
                 return False
         return True
-    return truth.halves[now.subject] >= truth.indptr[now.node]
+    return truth.linked_by[now.subject] >= truth.indptr[now.node]

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 Array = np.ndarray
 
 MOST_LABELS = 255  # Of each kind. More are likely to be names or measurements.
-_NOTHING = np.zeros(0, np.int64)
+NOTHING = np.zeros(0, np.int64)
 
 
 class UnknownLabel(InputError):
@@ -129,14 +129,14 @@ class Vocabulary:
     def node_codes(self, graph: Graph) -> Array:
         """[nodes], or none if either side has no node labels"""
         if graph.node_labels is None or not self.node_labels:
-            return _NOTHING
+            return NOTHING
         return self._encode("node label", graph.node_labels.tolist())
 
     def type_codes(self, graph: Graph) -> Array:
         """[2 * edges], or none if there are no types or the graph does not tell them"""
         lacking = (self.edge_labels and graph.edge_labels is None) or self.directed > graph.directed
         if lacking or not self.link_types:
-            return _NOTHING
+            return NOTHING
         graph = graph.keeping(self.traits) if graph.directed else graph
         out = np.ones(len(graph.indices), np.int64)
         if self.edge_labels:

@@ -12,7 +12,7 @@ from graphscribe.config.errors import InputError
 from graphscribe.runner.steering import Steering, Tally, steered
 from graphscribe.runner.trained import sample
 from graphscribe.utils.graph import Graph, Traits, lattice
-from tests.helpers import graphs, key, small_gran
+from tests.helpers import TINY_MODELS, graphs, key, small_model
 from tests.scan_helpers import dressed, small_scan
 
 EVERYTHING = Traits(True, True, True, True)
@@ -70,7 +70,10 @@ def test_a_likely_size_is_met_by_chance_and_an_unlikely_one_by_force():
 
 
 def test_a_required_test_filters_any_model_and_counts_what_it_rejects():
-    model, tally = small_gran()[1].eval(), Tally()
+    model, tally = (
+        small_model(TINY_MODELS["transformer"] | {"max_num_nodes": 4}, [4])[1].eval(),
+        Tally(),
+    )
     kept = list(steered(model, 1, 0, 1, require=lambda g: len(g.edges) == 5, tally=tally))
     plain = list(sample(model, tally.rejected + 1, 0, 1))
     assert [graph.num_edges == 5 for graph in plain] == [False] * tally.rejected + [True]
