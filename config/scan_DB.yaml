@@ -7,7 +7,6 @@ dataset:
   node_order: breadth
 model:
   name: EdgeScan
-  far_links: scan
   max_num_nodes: 5100
 train:
   max_steps: 3000

@@ -6,7 +6,7 @@ dataset:
 model:
   name: EdgeScan
 train:
-  max_steps: 2000
+  max_steps: 1500
   num_samples: 2
 test:
   snapshot: last

@@ -16,6 +16,7 @@ from graphscribe.config.errors import InputError
 from graphscribe.dataset.sources import load_dataset
 from graphscribe.utils.files import replacing
 from graphscribe.utils.formats.options import ReadOptions
+from graphscribe.utils.formats.paths import is_glob
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.isomorphism import GraphSet
@@ -135,7 +136,9 @@ def _leaked(split: Split, traits: Traits) -> int:
 def save_split(split: Split, dataset: EasyDict) -> None:
     """Pickled lists of networkx graphs, where the original put them."""
     path = Path(dataset.data_path)
-    folder = (path.parent if path.is_file() else path) / "save_split"
+    while path.is_file() or is_glob(path):
+        path = path.parent
+    folder = path / "save_split"
     for part, graphs in split._asdict().items():
         with replacing(folder / f"{Path(dataset.name).name}_{part}.p") as file:
             pickle.dump([graph.to_networkx() for graph in graphs], file)

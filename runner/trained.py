@@ -23,6 +23,7 @@ from graphscribe.runner.resume import require_same_model, take_choices, warn_of_
 from graphscribe.runner.run_folder import RunFolder, newest_run, training_settings
 from graphscribe.utils.devices import choose_devices
 from graphscribe.utils.distributed import World
+from graphscribe.utils.formats.paths import is_glob
 from graphscribe.utils.graph import Graph, Traits
 from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.seeding import Stream, stream
@@ -65,7 +66,8 @@ def locate(model: Path | None, config_name: str | None, overrides: Sequence[str]
         if given.model.name != tree["model"]["name"]:  # Only EdgeScan's may be null.
             shared = [key for key in shared if given.model[key] is not None]
         tree["model"] = tree["model"] | {key: given.model[key] for key in shared}
-        if not Path(tree["dataset"]["data_path"]).exists():  # The data has moved.
+        data = Path(tree["dataset"]["data_path"])
+        if not (data.exists() or is_glob(data)):  # The data has moved.
             tree["dataset"] = tree["dataset"] | {"data_path": given.dataset.data_path}
     with _naming_plugins(snapshot):
         config = make_config(tree, overrides, str(path), quiet=True)

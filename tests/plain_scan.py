@@ -62,10 +62,10 @@ class PlainWalk:
                 self.promised = self.ask("far_link", node, len(self.links) < len(wanted))
                 if not self.promised:
                     return
-                if self.rules.jumps:
-                    self.link(self.jump(min(wanted - set(self.links))))
-                    self.unasked.remove(self.links[-1])
-                    continue
+            if self.rules.jumps and self.refused == self.rules.window + self.rules.patience:
+                self.link(self.jump(min(wanted - set(self.links))))
+                self.unasked.remove(self.links[-1])
+                continue
             kind = "link" if self.links else "first_link"
             if (self.promised and len(self.unasked) == 1) or self.ask(kind, node, node in wanted):
                 self.link(node)

@@ -12,16 +12,17 @@ from graphscribe.utils.graph import Graph
 from tests.helpers import small_model
 from tests.plain_scan import PlainWalk
 
-RULES = st.tuples(st.integers(1, 5), *[st.booleans()] * 3, st.integers(1, 20), st.booleans()).map(
-    lambda values: Rules(*values)
-)
+RULES = st.tuples(
+    st.integers(1, 5), *[st.booleans()] * 3, st.integers(1, 20), st.booleans(), st.integers(0, 2)
+).map(lambda values: Rules(*values))
 
 
 def small_scan(order="breadth", scale=0.3, like=(), **settings):
-    """With random weights, and the labels of the graphs in `like`."""
+    """With random weights, and the labels of the graphs in `like`. Any jumps come at once."""
     settings = {"name": "EdgeScan", "hidden_dim": 16, "dropout": 0, "max_num_nodes": 5} | settings
     labels = {"vocabulary": asdict(Vocabulary.of(like))} if like else {}
     model = small_model(settings, [4], {"node_order": order}, **labels)[1]
+    model.walker = replace(model.walker, rules=model.walker.rules._replace(patience=0))
     with torch.no_grad():
         model.network.embedding *= scale  # A question sums many rows.
         model.network.summary *= scale

@@ -17,7 +17,10 @@ NARROW, WIDEST = 16, 200
 # A window reaches this share of the links if it can stay narrow, and the second share otherwise.
 REACHED = (0.999, 0.97)
 NEWEST_HANDICAP = 1.25  # Oldest first leaves fewer nodes open, so it wins a close call.
-STRETCH = 1000  # Nodes of each graph that the window is fitted to. Longer graphs get jumps.
+STRETCH = 1000  # Nodes of each graph that the window is fitted to.
+# Longer graphs get jumps if scans would ask so many times the questions. Where far links are rare,
+# jumps would be hardly trained, and one made by mistake does more harm than a scan.
+JUMP_SAVING, JUMP_COST = 3, 64
 BATCH_QUESTIONS = 5000
 COMMON = 0.1  # Times per graph
 
@@ -46,12 +49,13 @@ def fit_scan(config: EasyDict, graphs: Sequence[Graph]) -> dict[str, object]:
         window = config.model.window or int(np.clip(min(nearly_all, max(most, NARROW)), 2, WIDEST))
         nodes = sum(min(graph.num_nodes, STRETCH) for graph in graphs)
         questions = first.sum() + later.sum() + (window + 4) * nodes
+        jumping = np.concatenate([first, later]).clip(max=JUMP_COST).sum() + (NARROW + 4) * nodes
         handicap = NEWEST_HANDICAP ** (side == "newest" and rules.closing)
-        found.append((questions * handicap, side, window))
-    _, side, window = min(found, key=lambda each: each[0])
+        found.append((questions * handicap, side, window, questions / jumping))
+    _, side, window, saving = min(found, key=lambda each: each[0])
     long = max(graph.num_nodes for graph in graphs) > STRETCH
-    far_links = config.model.far_links or ("jump" if long else "scan")
-    if far_links == "jump":  # A jump costs about as much as so many refusals.
+    far_links = config.model.far_links or ("jump" if long and saving > JUMP_SAVING else "scan")
+    if far_links == "jump":
         window = config.model.window or min(window, NARROW)
     return {"window": window, "scan_from": side, "closing": rules.closing, "far_links": far_links}
 
@@ -102,7 +106,7 @@ def _refusals(rules: Rules, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     """
     start = max(0, (graph.num_nodes - STRETCH) // 2)
     end = start + STRETCH if start else None
-    batch = _collate(rules._replace(jumps=start > 0)).replay(graph, start, end)
+    batch = _collate(rules._replace(jumps=start > 0, patience=0)).replay(graph, start, end)
     far, yes = batch.kinds == FAR_LINK, batch.answers > 0
     jumped = batch.states[far & yes & (start > 0)] // ROLES
     asked = ~far & (batch.kinds != FAR_HALF)

@@ -121,7 +121,8 @@ class Rules(NamedTuple):
     grouped: bool  # Nodes are asked whether they start a group.
     oldest_first: bool  # The direction in which open nodes are scanned
     largest: int  # Nodes in the largest training graph
-    jumps: bool = False  # A link beyond the window is found by halving, and not by a scan.
+    jumps: bool = False  # A link far beyond the window is found by halving, and not by a scan,
+    patience: int = 32  # once the scan has gone so far. Halving sees less of each candidate.
     node_labels: int = 0  # How many there are
     link_types: int = 0
     classes: int = 0

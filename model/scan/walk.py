@@ -66,8 +66,7 @@ def answer(walk: Walk, yes: bool) -> None:
         now.group_size *= not yes
         walk.nodes[now.node].group, now.kind = now.group, SEEK
     elif kind == FAR_LINK:
-        now.promised, now.low, now.high = yes, now.floor, now.node
-        now.kind = (JUMP if walk.rules.jumps else SEEK) if yes else FINISH
+        now.promised, now.kind = yes, SEEK if yes else FINISH
     else:
         _answer_half(walk, yes)
     while now.kind >= SEEK:
@@ -108,14 +107,16 @@ def _arrive(walk: Walk) -> None:
 
 @inlined_kernel
 def _seek(walk: Walk) -> None:
-    now = walk.now[0]
+    now, rules = walk.now[0], walk.rules
     if not now.unasked:
         now.kind = FINISH
         return
     now.subject = next_candidate(walk)
     if now.promised and now.unasked == 1:
         now.kind = JOIN
-    elif now.refused >= walk.rules.window and not now.promised:
+    elif now.promised and rules.jumps and now.refused >= rules.window + rules.patience:
+        now.kind, now.low, now.high = JUMP, now.floor, now.node
+    elif now.refused >= rules.window and not now.promised:
         now.kind = FAR_LINK
     else:
         now.kind = FIRST_LINK if now.last_link == NONE else LINK

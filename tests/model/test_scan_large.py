@@ -24,17 +24,18 @@ def attached(nodes):
 
 def test_with_jumps_questions_grow_near_linearly_though_links_are_far():
     def growth(jumps):
-        collate = ScanCollate.of(Rules(8, True, False, True, 100, jumps))
-        small, large = (len(collate.replay(attached(n)).answers) for n in (200, 2000))
+        collate = ScanCollate.of(Rules(8, True, False, True, 100, jumps, patience=4))
+        small, large = (len(collate.replay(attached(n)).answers) for n in (400, 4000))
         return large / small
 
     assert growth(jumps=True) < 16 and growth(jumps=False) > 50
 
 
-def test_jumps_are_chosen_for_long_graphs():
+def test_jumps_are_chosen_for_long_graphs_with_far_links():
     config = make_config({"model": {"name": "EdgeScan"}, "dataset": {"node_order": "breadth"}})
     assert fit_scan(config, [attached(3000)])["far_links"] == "jump"
-    assert fit_scan(config, [attached(300)])["far_links"] == "scan"
+    for graph in attached(300), *ordered(lattice(50, 60), "breadth"):
+        assert fit_scan(config, [graph])["far_links"] == "scan"
 
 
 class Turn:
