@@ -1,24 +1,22 @@
 """The two command lines: `graphscribe`, and `run_exp.py` with the original's flags."""
 
-import io
-import logging
 import os
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from graphscribe import __version__
-from graphscribe.config.errors import InputError
-from graphscribe.config.launch import launched
 from graphscribe.config.schema import DISTANCES, TEST, VALIDITY_TESTS, check_validity
 from graphscribe.runner import commands, file_commands
-from graphscribe.utils.files import to_json
+from graphscribe.runner.execution import execute
 from graphscribe.utils.formats.options import SUFFIXES, WRITABLE
 
-log = logging.getLogger(__name__)
+Run = Callable[[Namespace], commands.Result]
+AddCommand = Callable[[Run, str], ArgumentParser]  # Takes its summary, and gives its parser
 
 LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 CONFIG_HELP = "a YAML file, or a shipped recipe such as gran_grid"
@@ -44,18 +42,43 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="graphscribe", description="Learn from graphs and generate new ones.")
     parser.add_argument("--version", action="version", version=__version__)
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    command = partial(_add_command, parser.add_subparsers(required=True, metavar="COMMAND"))
+    _add_model_commands(command)
+    _add_evaluate(command)
+    _add_file_commands(command)
+    _add_experiments(command)
+    return execute(_parse(parser, argv))
 
-    def command(run: Callable[[Namespace], commands.Result], summary: str) -> ArgumentParser:
-        sub = subparsers.add_parser(run.__name__, help=summary, description=summary)
-        sub.set_defaults(run=run)
-        _add_shared(sub)
-        if run not in _WITHOUT_CONFIG:
-            sub.epilog = OVERRIDE_HELP
-            required = run in (commands.bench, commands.sweep)
-            sub.add_argument("-c", "--config", required=required, help=CONFIG_HELP)
-        return sub
 
+def run_exp(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="run_exp.py", description="Train, or test.", epilog=OVERRIDE_HELP)
+    parser.add_argument("-c", "--config_file", dest="config", required=True, help=CONFIG_HELP)
+    parser.add_argument(
+        "-t",
+        "--test",
+        dest="run",
+        action="store_const",
+        const=commands.test,
+        default=commands.train,
+        help="sample from the config's newest finished run, score the samples and draw them",
+    )
+    _add_shared(parser)
+    parser.set_defaults(model=None, data=None)
+    return execute(_parse(parser, argv))
+
+
+def _add_command(subparsers: _SubParsersAction, run: Run, summary: str) -> ArgumentParser:
+    sub = subparsers.add_parser(run.__name__, help=summary, description=summary)
+    sub.set_defaults(run=run)
+    _add_shared(sub)
+    if run not in _WITHOUT_CONFIG:
+        sub.epilog = OVERRIDE_HELP
+        required = run in (commands.bench, commands.sweep)
+        sub.add_argument("-c", "--config", required=required, help=CONFIG_HELP)
+    return sub
+
+
+def _add_model_commands(command: AddCommand) -> None:
     sub = command(commands.train, "train a model")
     sub.add_argument(
         "data",
@@ -93,6 +116,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="draws of a random node order to sum over (default: 16 for EdgeScan, else 1)",
     )
 
+
+def _add_evaluate(command: AddCommand) -> None:
     sub = command(commands.evaluate, "score anyone's samples against reference graphs")
     sub.add_argument("samples", type=Path, nargs="+", help=f"{GRAPHS_HELP}; a row each")
     _add_reading(sub)
@@ -120,6 +145,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="also write a .html, .json, .csv, .md or .tex file; may be repeated",
     )
 
+
+def _add_file_commands(command: AddCommand) -> None:
     sub = command(file_commands.inspect, "say what is read from graph files, and what is left out")
     sub.add_argument("file", type=Path, help=GRAPHS_HELP)
     _add_reading(sub)
@@ -148,6 +175,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--to", choices=WRITABLE, help="default: graph6, or jsonl if that is too plain"
     )
 
+
+def _add_experiments(command: AddCommand) -> None:
     sub = command(commands.bench, "time loading, forward, backward, evaluation and sampling")
     sub.add_argument("--steps", type=_at_least(1), default=30, help="steps to time (default: 30)")
     sub.add_argument(
@@ -165,24 +194,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     sub.add_argument(
         "--seeds", type=_seeds, default=[], metavar="1,2,3", help="default: the config's"
     )
-    return _execute(_parse(parser, argv))
-
-
-def run_exp(argv: Sequence[str] | None = None) -> int:
-    parser = _Parser(prog="run_exp.py", description="Train, or test.", epilog=OVERRIDE_HELP)
-    parser.add_argument("-c", "--config_file", dest="config", required=True, help=CONFIG_HELP)
-    parser.add_argument(
-        "-t",
-        "--test",
-        dest="run",
-        action="store_const",
-        const=commands.test,
-        default=commands.train,
-        help="sample from the config's newest finished run, score the samples and draw them",
-    )
-    _add_shared(parser)
-    parser.set_defaults(model=None, data=None)
-    return _execute(_parse(parser, argv))
 
 
 def _add_steering(parser: ArgumentParser) -> None:
@@ -274,40 +285,3 @@ def _parse(parser: ArgumentParser, argv: Sequence[str] | None) -> Namespace:
             parser.error(f"unexpected argument {word!r}; overrides look like KEY=VALUE")
     args.overrides = extra
     return args
-
-
-def _execute(args: Namespace) -> int:
-    from graphscribe.runner.signals import Interrupted
-    from graphscribe.utils.logs import log_to_console
-
-    def fail(message: object, status: int) -> int:
-        log.debug("raised here:", exc_info=True)
-        print("error:", " ".join(str(message).splitlines()), file=sys.stderr)
-        return status
-
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can spell Erdős.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    speaks = launched().rank == 0  # torchrun's other processes report errors alone.
-    with log_to_console(args.log_level if speaks else "ERROR"):
-        if args.comment:
-            log.info("comment: %s", args.comment)
-        try:
-            result = args.run(args)
-            if speaks:
-                print(to_json(result.data) if args.json else result.text, flush=True)
-        except InputError as error:
-            return fail(error, 2)
-        except BrokenPipeError:  # As with `| head`. Python would complain again when it exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 141
-        except OSError as error:
-            return fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
-        except (MemoryError, RuntimeError) as error:  # torch's allocators raise the latter.
-            if isinstance(error, RuntimeError) and "tried to allocate" not in str(error).lower():
-                raise
-            return fail("out of memory; use a smaller model or batch, or more passes", 1)
-        except Interrupted as stop:
-            return fail(stop, 128 + stop.number)
-        except KeyboardInterrupt:
-            return fail("interrupted", 130)
-    return 0
