@@ -112,36 +112,48 @@ def _find(
 
 
 def _named_by(config: EasyDict, source: Path, overridden: Collection[str]) -> Path | None:
-    """The snapshot or run that a config stands for. docs/running.md lists the rules."""
-    test, named = config.test, None
-    if test.test_model_dir or test.test_model_name:
-        named = Path(test.test_model_dir or config.run_dir or ".") / (test.test_model_name or "")
-        if not named.exists() and (source.parent / named).exists():
-            named = source.parent / named
-    if {"test.test_model_dir", "test.test_model_name"}.intersection(overridden) and named:
+    """The snapshot or run that a config stands for, by the rules of docs/running.md in turn."""
+    test, named = config.test, _named_snapshot(config, source)
+    there = named if named and named.exists() else None
+    if named and {"test.test_model_dir", "test.test_model_name"}.intersection(overridden):
         return named
     if config.run_dir and RunFolder.named_by(config).snapshots():
         return Path(config.run_dir)
-    there = named if named and named.exists() else None
     if there and (config.run_dir or test.test_model_dir != PRETRAINED):
         log.info("test.test_model_dir and test.test_model_name name %s", there)
         return there
-    if config.run_dir:
+    if config.run_dir:  # It has no snapshot, and no other run may stand in for it.
         return None if test.is_test_ER else Path(config.run_dir)
+    if run := _run_of(config, source, overridden):
+        if named:
+            log.info("testing that run, and not the config's %s", named)
+        return run.path
+    if there or test.is_test_ER:
+        return there
+    also = f", and no snapshot {named}" if named else ""
+    raise InputError(
+        f"{source}: no finished run with these settings in {config.exp_dir}{also}; train "
+        "first, or name a run with run_dir=FOLDER"
+    )
 
+
+def _named_snapshot(config: EasyDict, source: Path) -> Path | None:
+    """By the original's two keys, from the working directory or else from the config's folder."""
+    folder, name = config.test.test_model_dir, config.test.test_model_name
+    if not (folder or name):
+        return None
+    named = Path(folder or config.run_dir or ".") / (name or "")
+    beside = source.parent / named
+    return beside if not named.exists() and beside.exists() else named
+
+
+def _run_of(config: EasyDict, source: Path, overridden: Collection[str]) -> RunFolder | None:
+    """The run that the config lies in, unless overrides ask for another; or else the newest."""
     beside = RunFolder(source.parent)
     run = beside if beside.marker() else None
-    if not run or training_settings(config).keys() & set(overridden) - {"seed"}:
-        run = newest_run(config, source, overridden) or run
-    if not (run or there or test.is_test_ER):
-        also = f", and no snapshot {named}" if named else ""
-        raise InputError(
-            f"{source}: no finished run with these settings in {config.exp_dir}{also}; train "
-            "first, or name a run with run_dir=FOLDER"
-        )
-    if run and named:
-        log.info("testing that run, and not the config's %s", named)
-    return run.path if run else there
+    if run and not training_settings(config).keys() & set(overridden) - {"seed"}:
+        return run
+    return newest_run(config, source, overridden) or run
 
 
 def load_model(located: Located, kind: type[Any], job: str) -> Any:
