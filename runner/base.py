@@ -4,11 +4,9 @@ import logging
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from easydict import EasyDict
 
@@ -25,16 +23,17 @@ from graphscribe.dataset.loader import (
     make_loader,
     share_of,
 )
-from graphscribe.dataset.splits import Split, describe_split, load_split, save_split
+from graphscribe.dataset.splits import Split, load_split
 from graphscribe.model.base import Model
 from graphscribe.model.registry import MODELS
 from graphscribe.runner import faults, resume
 from graphscribe.runner.hooks import HOOKS, Hook, Progress, Snapshots, Validation
+from graphscribe.runner.introduction import introduce_data, introduce_model
 from graphscribe.runner.length import Length
 from graphscribe.runner.optimizer import Optimizer
 from graphscribe.runner.profiler import Profiler
 from graphscribe.runner.recorder import Recorder, SilentRecorder
-from graphscribe.runner.run_folder import RunFolder, portable
+from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.signals import Interrupted, deferred_signals
 from graphscribe.runner.state import TrainState
 from graphscribe.runner.trained import Located
@@ -42,17 +41,18 @@ from graphscribe.utils.batching import Loss, add_losses
 from graphscribe.utils.data_parallel import ChunkedDataParallel, Gradients, over_processes
 from graphscribe.utils.devices import choose_devices
 from graphscribe.utils.distributed import World
+from graphscribe.utils.formats.writer import write_graphs
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.logs import log_to_folder
 from graphscribe.utils.meters import Meter, memory, model_size
-from graphscribe.utils.packed import at_most, compact, passing, sizes_of, traits_of
+from graphscribe.utils.packed import at_most, compact, passing, sizes_of
 from graphscribe.utils.profiling import named
 from graphscribe.utils.seeding import Stream, seed_step, stream
-from graphscribe.utils.snapshot import Snapshot, load_weights, loadable, save_snapshot
+from graphscribe.utils.snapshot import Snapshot, load_weights, save_snapshot
 
 log = logging.getLogger(__name__)
 
-MOST_CHECKED = 2000  # Graphs that a validation measures, and that a model reviews
+MOST_CHECKED = 2000  # Graphs that a validation measures
 
 
 class Timing(NamedTuple):
@@ -68,6 +68,8 @@ class Runner:
     recorder: Recorder
     trains: type[Any] = Model  # The kind of model that it can train
     criterion = "loss"  # The validation score whose lowest value marks the best snapshot
+    progress_bar = True  # On a terminal
+    graphs_to_keep: Sequence[Graph] = ()  # From no file: `begin` writes them to dataset.data_path.
 
     def __init__(
         self, config: EasyDict, source: Path | None = None, split: Split | None = None
@@ -279,28 +281,16 @@ class Runner:
         return {"skipped": state.skipped, **best, **self.size, **memory(self.model.device)}
 
     def save(self, path: Path) -> None:
-        if not self.world.first:
-            return
-        states = {type(hook).__name__: hook.state_dict() for hook in self.active_hooks}
-        kept = {name: state for name, state in states.items() if state and loadable(state, name)}
-        snapshot = {
-            "model": self.model.state_dict(),
-            **self.optimizer.state_dict(),
-            "step": self.state.epoch,  # Epochs, as in the original
-            "config": to_plain(portable(self.config)),
-            "sizes": self.model.sizes,
-            "labels": self.labels,
-            "progress": asdict(self.state),
-            "hooks": self.hook_states | kept,
-            "rng": torch.get_rng_state(),
-        }
-        save_snapshot(path, snapshot)
+        if self.world.first:
+            save_snapshot(path, resume.snapshot_of(self))
 
     def begin(self, stack: ExitStack) -> None:
         """Open the run folder and its records, which `stack` closes."""
         self.folder.begin(self.config, self.source)
         stack.enter_context(log_to_folder(self.folder.path))
         self.introduce()
+        if self.graphs_to_keep:
+            write_graphs(Path(self.config.dataset.data_path), self.graphs_to_keep)
         if self.resumed_from != self.folder.last:
             resume.keep_later_progress(self.folder, self.state)
         earlier = self.resumed_from.parent if self.resumed_from else None
@@ -316,35 +306,9 @@ class Runner:
             self.folder.finish()
 
     def introduce(self) -> None:
-        dataset = self.config.dataset
         log.info("run folder: %s", self.folder.path)
-        describe_split(self.split, dataset, self.model.traits)
-        if unused := traits_of(self.split.train, any).beyond(self.model.traits):
-            log.warning(
-                "%s has %s, which this %s does not use",
-                *(dataset.name, " and ".join(unused), self.config.model.name),
-            )
-        if dataset.is_save_split:
-            save_split(self.split, dataset)
-        if len(self.split.dev) > MOST_CHECKED:
-            log.info(
-                "validating on %d of the dev graphs, drawn by dataset.split_seed", MOST_CHECKED
-            )
-        if too_large := min(len(self.split.dev), MOST_CHECKED) - len(self.dev_data):
-            log.warning("%d dev graphs are over model.max_num_nodes: not validated on", too_large)
-        if not self.dev_data:
-            log.warning("no dev graphs, so no validation loss, best snapshot or early stopping")
-        if type(self.model).review is not Model.review:
-            count = len(self.data)
-            spread = np.linspace(0, count - 1, min(count, MOST_CHECKED)).round().astype(int)
-            self.model.review([g for i in spread.tolist() for g in self.data[0, i].orderings])
-        log.info(
-            "%s: %d parameters on %s%s",
-            *(self.config.model.name, self.size["parameters"], self.model.device),
-            f", in {self.world.size} processes" if self.world.size > 1 else "",
-        )
-        if self.resumed_from:
-            log.info("resuming %s after %d epochs", self.resumed_from, self.state.epoch)
+        introduce_data(self)
+        introduce_model(self)
 
     @staticmethod
     def test(located: Located) -> dict[str, Any]:

@@ -64,7 +64,9 @@ class GranRunner(Runner):
 
     @cached_property
     def yardsticks(self) -> tuple[Described, Described, Validity | None]:
-        return Described("dev", self.split.dev), _training(self.split), _validity(self.config)
+        """The dev graphs of the loss, but all training graphs, or copies would pass as novel."""
+        dev = Described("dev", self.checked(self.split.dev))
+        return dev, _training(self.split), _validity(self.config)
 
     def sample_now(self, count: int, seconds: float | None = None) -> tuple[list[Graph], bool]:
         """Samples in mid-training, and whether time ran out. The seed is the same each time."""

@@ -100,13 +100,14 @@ class Progress(Hook):
         self.first_update = self.state.updates + 1
         self.timed_from = self.rate = 0.0
         self.total = runner.last_update if runner.last_update < ENDLESS else None
+        wanted = runner.progress_bar and runner.world.first
         self.bar = tqdm(
             total=self.total,
             initial=self.state.updates,
             unit="step",
             smoothing=0.02,
             dynamic_ncols=True,
-            disable=None if runner.world.first else True,  # None: shown on a terminal only
+            disable=None if wanted else True,  # None: shown on a terminal only
         )
 
     def after_step(self, loss: Loss, rate: float) -> None:

@@ -1,22 +1,27 @@
-"""Where a training writes, and which snapshot it starts from."""
+"""Where a training writes, which snapshot it starts from, and what it needs to go on."""
 
 import logging
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import torch
 from easydict import EasyDict
 from torch import nn
 
 from graphscribe.config.errors import InputError
-from graphscribe.config.loader import flatten
+from graphscribe.config.loader import flatten, to_plain
 from graphscribe.config.model_keys import SAMPLING_KEYS
 from graphscribe.config.rules import left_to_data
-from graphscribe.runner.run_folder import RunFolder
+from graphscribe.runner.run_folder import RunFolder, portable
 from graphscribe.runner.state import TrainState
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.packed import sizes_of
-from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, misfits
+from graphscribe.utils.snapshot import Snapshot, is_original, load_snapshot, loadable, misfits
+
+if TYPE_CHECKING:
+    from graphscribe.runner.base import Runner
 
 log = logging.getLogger(__name__)
 
@@ -95,6 +100,22 @@ def load_pretrained(model: nn.Module, path: Path) -> None:
     log.info("took %d of %d weights from %s", len(fitting), len(wanted), path)
     if differences:
         log.warning("these did not fit:\n  %s", "\n  ".join(differences.values()))
+
+
+def snapshot_of(runner: "Runner") -> Snapshot:
+    states = {type(hook).__name__: hook.state_dict() for hook in runner.active_hooks}
+    kept = {name: state for name, state in states.items() if state and loadable(state, name)}
+    return {
+        "model": runner.model.state_dict(),
+        **runner.optimizer.state_dict(),
+        "step": runner.state.epoch,  # Epochs, as in the original
+        "config": to_plain(portable(runner.config)),
+        "sizes": runner.model.sizes,
+        "labels": runner.labels,
+        "progress": asdict(runner.state),
+        "hooks": runner.hook_states | kept,
+        "rng": torch.get_rng_state(),
+    }
 
 
 def resumed_state(snapshot: Snapshot, batches_per_epoch: int) -> TrainState:

@@ -1,10 +1,9 @@
 """`graphscribe.train`."""
 
-import io
 import signal
 import tempfile
 from collections.abc import Mapping
-from contextlib import ExitStack, redirect_stderr
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,12 @@ from graphscribe.config.loader import load_config, make_config
 from graphscribe.dataset.splits import Split, split_indices
 from graphscribe.model.base import Generator
 from graphscribe.model.registry import MODELS
-from graphscribe.runner.base import Runner
-from graphscribe.runner.hooks import Hook
 from graphscribe.runner.registry import RUNNERS
 from graphscribe.runner.run_folder import RunFolder
 from graphscribe.runner.signals import Interrupted
 from graphscribe.runner.trained import Located
 from graphscribe.utils import packed
 from graphscribe.utils.formats.options import ReadOptions
-from graphscribe.utils.formats.writer import write_graphs
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.snapshot import load_snapshot
 
@@ -71,13 +67,11 @@ def train(
     try:
         with borrowing_torch(), quiet(verbose):
             resolved = _resolve(config, given)
-            return _train(
-                resolved, take(graphs, "graphs", ReadOptions.of(resolved.dataset)), verbose
-            )
-    except (
-        Interrupted
-    ) as stop:  # The run has been saved. Now the caller's own handler has its turn.
+            taken = take(graphs, "graphs", ReadOptions.of(resolved.dataset))
+            return _train(resolved, taken, verbose)
+    except Interrupted as stop:
         interruption = stop
+    # The run has been saved. Now the caller's own handler has its turn.
     signal.raise_signal(interruption.number)
     raise interruption
 
@@ -109,7 +103,7 @@ def _train(config: EasyDict, graphs: list[Graph], verbose: bool) -> Model:
             raise InputError(f"{data}: would be overwritten; choose another run_dir")
         config.dataset.data_path = str(data) if kept else config.dataset.data_path
         runner = RUNNERS[config.runner](config, split=_split(graphs, config.dataset))
-        _adapt(runner, data if kept else None, graphs, verbose)
+        runner.progress_bar, runner.graphs_to_keep = verbose, graphs if kept else ()
         path = runner.train().snapshot(config.test.snapshot)
         if runner.interrupted:
             raise Interrupted(runner.interrupted, "stopped as the training ended")
@@ -122,18 +116,3 @@ def _split(graphs: list[Graph], dataset: EasyDict) -> Split:
     if not split.train:
         raise InputError(f"dataset.train_ratio leaves no training graph out of {len(graphs)}")
     return split
-
-
-def _adapt(runner: Runner, data: Path | None, graphs: list[Graph], verbose: bool) -> None:
-    """The hooks are made once the run folder is ours, and the progress bar with them."""
-    usual = runner.hooks
-
-    def hooks() -> list[Hook]:
-        if data:
-            write_graphs(data, graphs)
-        if verbose:
-            return usual()
-        with redirect_stderr(io.StringIO()):  # A bar that is made off a terminal never shows.
-            return usual()
-
-    runner.hooks = hooks  # type: ignore[method-assign]

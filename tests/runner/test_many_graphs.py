@@ -37,5 +37,9 @@ def test_a_large_dev_set_is_validated_on_the_same_part_in_every_run(build, monke
     dev, chosen = (list(map(key, graphs)) for graphs in (first.split.dev, first.dev_data.graphs))
     assert chosen == list(map(key, second.dev_data.graphs)) != dev[:4]
     assert len(chosen) == 4 and set(chosen) < set(dev)
+    scored, known, _ = first.yardsticks
+    assert list(map(key, scored.graphs)) == chosen and len(known) == len(first.split.train) > 4
+    caplog.set_level(logging.INFO)
     first.introduce()
+    assert "validating on 4 of the dev graphs" in caplog.text
     assert "not validated on" not in caplog.text
