@@ -52,11 +52,8 @@ def check_validity(test: str) -> str:
     return test
 
 
-RUNNER_NAMES = [
-    "GranRunner",
-    "ScanRunner",
-    "ClassifierRunner",
-]  # Plugins add to this, and to MODELS.
+# Plugins add to this, and to MODELS.
+RUNNER_NAMES = ["GranRunner", "ScanRunner", "ClassifierRunner"]
 
 TOP = {
     "plugins": Field(str, [], "Python files to run first: see [Plugins](plugins.md)", many=True),

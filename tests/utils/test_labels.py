@@ -27,9 +27,10 @@ TRAITS, SEEDS = st.builds(Traits, *[st.booleans()] * 4), st.integers(0, 10**6)
 
 def dressed(plain, traits, rng, odds=0.3):
     """Few kinds of label, one of them rare, so that isomorphic pairs and near misses are common."""
-    arcs = [arc for u, v in plain.edges for arc in [[(u, v)], [(v, u)], [(u, v), (v, u)]][
-        rng.choice(3, p=[odds / 2, odds / 2, 1 - odds])
-    ]]  # fmt: skip
+    arcs = []
+    for u, v in plain.edges:
+        ways = [(u, v)], [(v, u)], [(u, v), (v, u)]
+        arcs += ways[rng.choice(3, p=[odds / 2, odds / 2, 1 - odds])]
     nodes = rng.choice(["a", "bb"], plain.num_nodes, p=[odds, 1 - odds])
     links = (rng.random(len(arcs)) < odds).astype(int)
     graph = Graph.from_edges(plain.num_nodes, arcs, nodes, int(rng.integers(2)), links, True)

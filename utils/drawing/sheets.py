@@ -68,10 +68,8 @@ def sheet(
             row, column = divmod(place, columns)
             x, y = left + column * cell, height - HEADING - (row + 1) * cell
             below = 0.25 + 0.06 * (cell - CELL) / CELL
-            box = (x + 0.06, y + below, cell - 0.12, cell - 0.04 - below) / np.tile(
-                [width, height], 2
-            )
-            axes = figure.add_axes(tuple(box))
+            box = x + 0.06, y + below, cell - 0.12, cell - 0.04 - below
+            axes = figure.add_axes(tuple(box / np.tile([width, height], 2)))
             _draw_cell(axes, graph, formulas[index][place], colour, style, key)
     key.draw(figure)
     return figure

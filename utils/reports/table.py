@@ -61,9 +61,7 @@ def network_sections(network: Report) -> list[Section]:
         show, rows = _percent if part == "copied" else _amount, []
         for row in network["rows"]:
             if part in row:
-                texts = [
-                    ABSENT if value is None else show(value, 3) for value in row[part].values()
-                ]
+                texts = [ABSENT if x is None else show(x, 3) for x in row[part].values()]
                 rows.append((row["name"], list(map(Cell, [str(row["count"]), *texts]))))
         columns = [key.replace("_", " ") for key in network["rows"][0][part]]
         found.append(Section(title, ["graphs", *columns], rows))
