@@ -22,13 +22,13 @@ from graphscribe.config.loader import make_config
 from graphscribe.dataset.random_families import planar
 from graphscribe.dataset.splits import Split
 from graphscribe.runner import trained
-from graphscribe.runner.network_report import describe_network
 from graphscribe.runner.scan_runner import ScanRunner
 from graphscribe.runner.steering import Steering, steered
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.formats.writer import write_graphs
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.network import compare_network
+from graphscribe.utils.reports.text import network_table
 
 
 def command(*words: object) -> tuple[float, float]:
@@ -118,7 +118,7 @@ def epochs(args: Namespace) -> bool:
 def network(args: Namespace) -> bool:
     words = [f"run_dir={args.out / 'network'}", "train.auto_resume=true", "train.max_minutes=9"]
     minutes, result = run("train", str(args.network), *words)
-    print(f"the whole command took {minutes:.1f} minutes\n{describe_network(result['test'])}")
+    print(f"the whole command took {minutes:.1f} minutes\n{network_table(result['test'])}")
     ours, _, random = (row.get("distances") for row in result["test"]["network"]["rows"])
     return minutes <= 10 and all(ours[key] < random[key] for key in ("clustering", "path_length"))
 

@@ -18,6 +18,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.quality import run
+from benchmarks.speed import matmul_rate, useful_flops
 from graphscribe.runner import trained
 from graphscribe.runner.scan_runner import ScanRunner
 from graphscribe.utils.threads import cores
@@ -45,6 +46,9 @@ def training(located: trained.Located, sketch: Path | None) -> bool:
     runner.loop([])
     ours = (state.updates - 20) / runner.epochs.batches_per_epoch * len(runner.data) / state.seconds
     print(f"training on 1 core: {ours:.0f} graphs a second, {runner.size['parameters']} parameters")
+    batch = runner.model.walker.batch([runner.data[0, i].orderings[0] for i in range(40)]).tensors()
+    rate, peak = useful_flops(runner.model, batch) / 40 * ours, matmul_rate()
+    print(f"its matrix products: {rate / 1e9:.1f} GFLOP/s, {rate / peak:.0%} of {peak / 1e9:.0f}")
     if not sketch:
         return True
     width, batch = runner.config.model.hidden_dim, train.batch_size

@@ -12,7 +12,6 @@ from graphscribe.utils.metrics.labels import label_distances
 from graphscribe.utils.metrics.network import profile_sets, summarise
 from graphscribe.utils.metrics.report import Report, ignored_traits
 from graphscribe.utils.reports.files import write_samples
-from graphscribe.utils.reports.text import network_table
 
 PICTURES = ("network.png", "comparison.png")
 INCHES = 6.0  # The side of each graph's picture
@@ -43,7 +42,3 @@ def report_on_network(
         panels = {"The original": [original], "A sample": samples[:1]}
         draw_sheet(folder / "comparison.png", panels, Style(cell=INCHES))
     return report
-
-
-def describe_network(report: Report) -> str:
-    return network_table(report)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from graphscribe.config import rules
+from graphscribe.config.errors import InputError
 from graphscribe.config.loader import flatten
 from graphscribe.dataset.orders import ordered
 from graphscribe.dataset.splits import Split, load_split
@@ -19,18 +20,20 @@ from graphscribe.model.scan.fitting import fit_batch_size, fit_scan
 from graphscribe.model.scan.model import EdgeScan
 from graphscribe.model.scan.sampler import Sharpness
 from graphscribe.model.scan.tuning import tune
-from graphscribe.model.scan.vocabulary import Vocabulary
+from graphscribe.model.scan.vocabulary import MOST_LABELS, Vocabulary
 from graphscribe.runner import resume, trials
 from graphscribe.runner.gran_runner import GranRunner
 from graphscribe.runner.hooks import Hook
-from graphscribe.runner.network_report import describe_network, report_on_network
+from graphscribe.runner.network_report import report_on_network
 from graphscribe.runner.signals import Interrupted
 from graphscribe.runner.trained import Located, load_generator, sample, testing
 from graphscribe.utils.distributed import World
+from graphscribe.utils.formats.options import NO_LABEL
 from graphscribe.utils.graph import Graph
 from graphscribe.utils.metrics.misfit import LargeMisfit, Misfit
 from graphscribe.utils.metrics.report import Report
 from graphscribe.utils.packed import sizes_of
+from graphscribe.utils.reports.text import network_table
 from graphscribe.utils.seeding import Stream, stream
 from graphscribe.utils.snapshot import Snapshot, load_snapshot, save_snapshot
 
@@ -62,8 +65,7 @@ class ScanRunner(GranRunner):
             resume.take_choices(config, snapshot)
             return
         if config.train.pretrained:  # Its weights answer the questions of its own walk.
-            path = resume.pretrained_file(Path(config.train.pretrained))
-            resume.take_choices(config, self.world.from_first(partial(load_snapshot, path)))
+            resume.take_choices(config, self.pretrained)
         left_open = rules.left_to_data(config)
         if self.network:  # Its table of features also tells how far a walk has come.
             config.model.far_links = config.model.far_links or "jump"
@@ -77,6 +79,11 @@ class ScanRunner(GranRunner):
         if left_open:
             settings = (f"{key}={str(flatten(config)[key]).lower()}" for key in left_open)
             self.notes.append(f"chosen from the data: {' '.join(settings)}")
+
+    @cached_property
+    def pretrained(self) -> Snapshot:
+        path = resume.pretrained_file(Path(self.config.train.pretrained))
+        return self.world.from_first(partial(load_snapshot, path))
 
     @property
     def network(self) -> bool:
@@ -107,7 +114,26 @@ class ScanRunner(GranRunner):
 
     def survey(self) -> dict[str, Any]:
         largest = max(sizes_of(self.split.train))
-        return EdgeScan.constants(self.config, self.surveyed, largest, Vocabulary.of(*self.split))
+        return EdgeScan.constants(self.config, self.surveyed, largest, self.vocabulary())
+
+    def vocabulary(self) -> Vocabulary:
+        words, dataset = Vocabulary.of(*self.split), self.config.dataset
+        for key, kept in ("node_label", words.node_labels), ("edge_label", words.edge_labels):
+            if dataset[key] not in (None, NO_LABEL) and not kept:
+                raise InputError(
+                    f"dataset.{key}: {dataset[key]!r} cannot be learned: every graph needs it, "
+                    f"with at most {MOST_LABELS} kinds in all (arcs: pairs of label and direction)"
+                )
+        if unseen := [str(label) for label, count in words.classes if not count]:
+            self.notes.append(f"classes with no training graph, never drawn: {', '.join(unseen)}")
+        if self.config.train.pretrained and any(words.traits):
+            earlier = Vocabulary(**self.pretrained.get("labels", {}).get("vocabulary", {}))
+            if continued := words.continuing(earlier):
+                return continued
+            log.warning(
+                "train.pretrained had other labels, so what it knows of them does not apply"
+            )
+        return words
 
     def loop(self, hooks: list[Hook]) -> None:
         self.model.sharpen(Sharpness())  # What an earlier training chose no longer holds.
@@ -187,15 +213,19 @@ class ScanRunner(GranRunner):
 
     @staticmethod
     def headline(report: Report) -> dict[str, float]:
-        if "rows" in report:
+        if _has_test_graphs(report):
             return GranRunner.headline(report)
         return {f"{k} distance": v for k, v in report["network"]["rows"][0]["distances"].items()}
 
     @staticmethod
     def describe(report: Report) -> str:
-        if "rows" in report:
+        if _has_test_graphs(report):
             return GranRunner.describe(report)
-        return f"{report['model']}\n{describe_network(report)}"
+        return f"{report['model']}\n{network_table(report)}"
+
+
+def _has_test_graphs(report: Report) -> bool:
+    return "references" in report
 
 
 def _is_network(split: Split) -> bool:

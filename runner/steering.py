@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,11 +73,14 @@ def steered(
 
 
 def read_start(path: Path, dataset: EasyDict) -> Graph:
-    """With the labels that the training read, if the file has them."""
-    try:
-        graphs = read_graphs(path, ReadOptions.of(dataset)._replace(format=None, graph_label=None))
-    except InputError:
-        graphs = read_graphs(path)
+    """With those of the training's labels that the file has."""
+    options = ReadOptions.of(dataset)._replace(format=None, graph_label=None)
+    bare = options._replace(node_label=None, edge_label=None)
+    graphs = read_graphs(path, bare)
+    for tried in options, options._replace(edge_label=None), options._replace(node_label=None):
+        with suppress(InputError):  # It has no such attribute.
+            graphs = graphs if tried == bare else read_graphs(path, tried)
+            break
     if len(graphs) > 1:
         raise InputError(f"{path}: expected one graph to grow, found {len(graphs)}")
     return graphs[0]
@@ -88,18 +92,17 @@ def _guide(model: Generator, steering: Steering) -> Steered:
             f"only EdgeScan can be steered ({', '.join(steering.given)}); "
             "the samples of other models can be filtered by a required test"
         )
-    if start := steering.start:
-        if lost := start.traits._replace(classes=False).beyond(model.traits):
-            log.warning(
-                "the model has no %s, so the graph to grow loses its own", " or ".join(lost)
-            )
-        if drawn := model.traits._replace(classes=False).beyond(start.traits):
-            log.warning(
-                "the graph to grow has no %s, so the model adds its own", " or ".join(drawn)
-            )
-        steering = steering._replace(start=prepared(start.keeping(model.traits), model.node_order))
 
     def numbered(graph: Graph, rng: np.random.Generator) -> np.ndarray:
         return order(graph, NODE_ORDERS[model.node_order][0], rng)
 
-    return Steered(model, steering, numbered)
+    if (start := steering.start) is None:
+        return Steered(model, steering, numbered)
+    kept = prepared(start.keeping(model.traits), model.node_order)
+    graph_class = kept.label if steering.graph_class is None else steering.graph_class
+    guide = Steered(model, steering._replace(start=kept, graph_class=graph_class), numbered)
+    if lost := start.traits._replace(classes=False).beyond(model.traits):
+        log.warning("the model has no %s, so the graph to grow loses its own", " or ".join(lost))
+    if drawn := model.vocabulary.lacking(start):
+        log.warning("the graph to grow has no %s, so the model adds its own", " or ".join(drawn))
+    return guide

@@ -75,8 +75,12 @@ def test_the_docs_name_only_real_files_and_keys():
     keys = {key for name in schema.MODELS for key in schema.fields(name)}
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         text = page.read_text("utf-8")
-        for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+        for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+            target = page.parent / link if link else page
+            assert target.exists(), f"{page.name}: {link}"
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.M) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{page.name}: {link}#{anchor}"
         for key in re.findall(r"[ `']((?:dataset|model|train|test)\.[a-zA-Z_]+)[`=]", text):
             assert key in keys, f"{page.name}: {key}"
 

@@ -97,7 +97,7 @@ class Model:
         with quiet(), borrowing_torch():
             return [
                 trained.log_likelihood(network, g, order, draws) + network.size_log_likelihood(g)
-                for g in self._take(graphs, "graphs", network.traits.direction)
+                for g in self._take(graphs, "graphs", None if network.traits.direction else False)
             ]
 
     def save(self, path: PathLike) -> None:

@@ -103,7 +103,7 @@ class ScanCollate:
         The question that ends the graph belongs to a node past the last.
         """
         nodes, edges, vocabulary = graph.num_nodes, graph.num_edges, self.vocabulary
-        if self.rules.labelled and (missing := vocabulary.traits.beyond(graph.traits)):
+        if self.rules.labelled and (missing := vocabulary.lacking(graph)):
             raise InputError(f"the model has {' and '.join(missing)}, which the data lacks")
         end = nodes + 1 if end is None else end
         states, count = min(end, nodes) + 1, NONE

@@ -173,6 +173,8 @@ class Coding(NamedTuple):
         buckets = [feature.buckets() * (feature.group not in without) for feature in table]
         firsts = np.cumsum([0, *(each.max() + 1 for each in buckets)])
         rows, count = (np.stack(buckets) + firsts[:-1, None]).astype(np.int16), int(firsts[-1])
+        if count * copies > np.iinfo(np.int16).max:
+            raise ValueError(f"{count * copies} rows are more than 16 bits can name")
         whole = (
             np.stack([firsts[:-1], firsts[1:] - 1], 1) + count * np.arange(copies)[:, None, None]
         )

@@ -92,7 +92,7 @@ class EdgeScan(Generator):
         A graph with a label that the model does not know is impossible.
         """
         vocabulary = self.vocabulary
-        if missing := self.traits._replace(classes=False).beyond(graph.traits):
+        if missing := vocabulary.lacking(graph):
             raise InputError(f"the model has {' and '.join(missing)}, which these graphs lack")
         try:
             if not vocabulary.classes:

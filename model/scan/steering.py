@@ -92,7 +92,8 @@ class Steered:
             return sampler.sample(count, rng, math.inf)
         orders = [self.order(start, rng) for _ in range(count)]
         graphs = sampler.sample(count, rng, math.inf, [start.subgraph(each) for each in orders])
-        return [  # The given nodes get their own numbers back.
+        # The given nodes get their own numbers back.
+        return [
             graph.subgraph(np.append(np.argsort(order), np.arange(len(order), graph.num_nodes)))
             for graph, order in zip(graphs, orders, strict=True)
         ]
@@ -108,6 +109,9 @@ def _check(model: EdgeScan, steering: Steering) -> None:
     nodes, start, vocabulary = steering.nodes, steering.start, model.vocabulary
     if steering.graph_class is not None and not vocabulary.classes:
         raise InputError("the model was trained without classes; dataset.graph_label names them")
+    code = vocabulary.class_code(steering.graph_class)
+    if steering.graph_class is not None and not vocabulary.class_chances[code]:
+        raise InputError(f"no training graph was of the class {steering.graph_class!r}")
     if nodes is not None and not 1 <= nodes <= MOST_NODES:
         raise InputError(f"a sample may have 1 to {MOST_NODES} nodes, not {nodes}")
     if steering.max_degree is not None and steering.max_degree < 1:
@@ -118,7 +122,9 @@ def _check(model: EdgeScan, steering: Steering) -> None:
         return
     vocabulary.node_codes(start)
     vocabulary.type_codes(start)
-    needed = model.traits._replace(node_labels=False, classes=False).beyond(start.traits)
+    needed = [
+        name for name in vocabulary.lacking(start) if name != "node labels" and start.num_edges
+    ]
     if needed and (start.directed or start.traits.edge_labels):  # With neither, both are drawn.
         raise InputError(f"the graph to grow lacks the model's {needed[0]}")
     if nodes and nodes < start.num_nodes:

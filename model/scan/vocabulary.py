@@ -7,7 +7,7 @@ arc. An undirected edge has the same label both ways.
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 Array = np.ndarray
 
-MOST_LABELS = 255  # Of each kind. More are likely to be names or measurements.
+MOST_LABELS = 200  # Of each kind. More are likely to be names, and would outgrow 16-bit rows.
 NOTHING = np.zeros(0, np.int64)
 
 
@@ -63,13 +63,37 @@ class Vocabulary:
         counters = {"node_labels": nodes, "edge_labels": edges, "classes": classes}
         sizes = {"node_labels": len(nodes), "edge_labels": len(pairs), "classes": len(classes)}
         for name in (name for name in sizes if getattr(kept, name) and sizes[name] > MOST_LABELS):
-            log.warning(
-                "more than %d %s, so they are not learned", MOST_LABELS, name.replace("_", " ")
+            what = name.replace("_", " ")
+            what = (
+                "pairs of edge label and direction"
+                if name == "edge_labels" and kept.direction
+                else what
             )
+            log.warning("more than %d %s, so they are not learned", MOST_LABELS, what)
             kept = kept._replace(**{name: False})
         lists = {name: each.most_common() * getattr(kept, name) for name, each in counters.items()}
         types = _link_types(pairs, lists["edge_labels"], kept.direction)
         return cls(**lists, link_types=types, directed=kept.direction, names=tuple(train[0].names))
+
+    def continuing(self, earlier: "Vocabulary") -> "Vocabulary | None":
+        """With the numbers that an earlier model's weights are for. None if it lacks a label."""
+        if self.traits != earlier.traits or any(
+            not ours <= theirs for ours, theirs in zip(self._texts(), earlier._texts(), strict=True)
+        ):
+            return None
+        counts = {str(label): count for label, count in self.classes}
+        classes = [(label, counts.get(str(label), 0)) for label, _ in earlier.classes]
+        return replace(earlier, classes=classes, names=self.names)
+
+    def _texts(self) -> list[set]:
+        edges = [None, *([str(label) for label, _ in self.edge_labels] or [""])]
+        types = {(edges[out], edges[back]) for (out, back), _ in self.link_types}
+        return [*map(set, self._codes.values()), types]
+
+    def lacking(self, graph: Graph) -> list[str]:
+        """In words, the labels and direction that the graph should have. Its class is optional."""
+        edge_labels = bool(self.edge_labels and graph.num_edges)
+        return Traits(bool(self.node_labels), edge_labels, self.directed).beyond(graph.traits)
 
     @cached_property
     def traits(self) -> Traits:

@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from graphscribe.config.errors import InputError
+from graphscribe.model.scan.batch import ScanCollate
+from graphscribe.model.scan.state import Rules
 from graphscribe.model.scan.vocabulary import MOST_LABELS, Vocabulary
 from graphscribe.runner.trained import log_likelihood
 from graphscribe.utils.graph import Graph, LabelNames, Traits, lattice
@@ -88,3 +90,32 @@ def test_labels_too_many_to_be_categories_are_left_out_with_a_warning(caplog):
     graph = Graph.from_edges(count, [(0, 1)], np.arange(count), "a")
     assert Vocabulary.of([graph]).traits == Traits(classes=True)
     assert "node labels, so they are not learned" in caplog.text
+
+
+def test_the_most_labels_of_every_kind_fit_the_rows():
+    every = np.arange(MOST_LABELS)
+    ring = Graph.from_edges(MOST_LABELS, np.stack([every, np.roll(every, 1)], 1), every, 0, every)
+    words = Vocabulary.of([ring], [replace(ring, label=int(i)) for i in every])
+    assert words.traits == Traits(True, True, False, True)
+    collate = ScanCollate.of(Rules(2, True, False, True, 9, True), vocabulary=words)
+    assert collate.replay(ring).features.min() >= 0
+    with pytest.raises(ValueError, match="16 bits"):
+        ScanCollate.of(collate.rules, vocabulary=replace(words, node_labels=[(0, 0)] * 999))
+
+
+def test_a_vocabulary_continues_an_earlier_one_only_if_that_has_its_labels():
+    def words(nodes, edge, label):
+        return Vocabulary.of(
+            [Graph.from_edges(3, [(0, 1)], np.array([*nodes]), label, [edge], True)]
+        )
+
+    earlier = replace(words("xxy", "e", "a"), classes=[("b", 5), ("a", 1)])
+    continued = words("xyy", "e", "a").continuing(earlier)
+    assert (continued.node_labels, continued.classes) == (earlier.node_labels, [("b", 0), ("a", 1)])
+    for other in words("xyz", "e", "a"), words("xxy", "f", "a"), words("xxy", "e", "c"):
+        assert other.continuing(earlier) is None
+
+
+def test_a_graph_without_edges_needs_no_edge_labels():
+    model = small_scan(like=[dressed(lattice(3, 3), EVERYTHING, np.random.default_rng(0))])
+    assert -math.inf < model.log_likelihood(Graph.from_edges(1, [], np.array(["C"]), directed=True))

@@ -1,15 +1,17 @@
 """Steered samples, from a model with random weights: the constraints alone must hold them."""
 
+from dataclasses import replace
 from functools import cache
 
 import networkx as nx
 import numpy as np
 import pytest
+from easydict import EasyDict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphscribe.config.errors import InputError
-from graphscribe.runner.steering import Steering, Tally, steered
+from graphscribe.runner.steering import Steering, Tally, read_start, steered
 from graphscribe.runner.trained import sample
 from graphscribe.utils.graph import Graph, Traits, lattice
 from tests.helpers import TINY_MODELS, graphs, key, small_model
@@ -101,3 +103,18 @@ def test_a_required_test_filters_any_model_and_counts_what_it_rejects():
 def test_what_cannot_be_met_gets_a_message(steering, message):
     with pytest.raises(InputError, match=message):
         list(steered(model_of("breadth", True, "scan", EVERYTHING), 1, 0, 1, steering))
+
+
+def test_a_class_without_a_training_graph_is_refused():
+    model = small_scan(like=[replace(lattice(2, 2), label=name) for name in "ab"])
+    model.vocabulary = replace(model.vocabulary, classes=[("a", 2), ("b", 0)])
+    with pytest.raises(InputError, match="no training graph was of the class 'b'"):
+        steered(model, 1, 0, 1, Steering(graph_class="b"))
+
+
+def test_a_start_keeps_each_label_that_its_file_has(tmp_path):
+    graph = nx.path_graph(2)
+    nx.set_node_attributes(graph, {0: "a", 1: "b"}, "kind")
+    nx.write_graphml(graph, tmp_path / "start.graphml")
+    start = read_start(tmp_path / "start.graphml", EasyDict(node_label="kind", edge_label="tie"))
+    assert (start.node_labels.tolist(), start.edge_labels) == (["a", "b"], None)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import torch
 
 from graphscribe.utils.formats.reader import read_graphs
 from graphscribe.utils.formats.writer import write_graphs
@@ -58,6 +59,16 @@ def test_labels_direction_and_classes_are_learned_and_can_be_steered(command):
     command(*words, "--class", "Sink").assert_error("no class 'Sink'", "source")
     command(*words, "--from", "hubs.csv").assert_error("hubs.csv", "one graph to grow")
     assert not Path("other.csv").exists()
+
+    write_graphs(
+        Path("pairs.csv"), [replace(hub(2, "sink"), node_labels=np.array(["hub"] * 3))] * 5
+    )
+    words = ["train.pretrained=run", "train.max_steps=1", "train.lr=1e-9", *QUICK, "run_dir=tuned"]
+    assert command("train", "pairs.csv", *words).status == 0
+    before, after = (
+        torch.load(f"{run}/model_last.pth")["labels"]["vocabulary"] for run in ("run", "tuned")
+    )
+    assert all(before[key] == after[key] for key in ("node_labels", "edge_labels", "link_types"))
 
 
 def test_one_graph_is_validated_on_held_out_nodes_and_compared_with_its_samples(command):

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from graphscribe.runner.network_report import describe_network, report_on_network
+from graphscribe.runner.network_report import report_on_network
 from graphscribe.utils.graph import Graph, lattice
 from graphscribe.utils.metrics import descriptors, paths, spectrum
 from graphscribe.utils.metrics.baseline import configuration_model
 from graphscribe.utils.metrics.descriptors import Described
 from graphscribe.utils.metrics.network import compare_network
 from graphscribe.utils.metrics.report import as_table, compare, evaluate
-from graphscribe.utils.reports.text import as_csv, as_latex, as_markdown
+from graphscribe.utils.reports.text import as_csv, as_latex, as_markdown, network_table
 from tests.helpers import graphs
 
 
@@ -96,7 +96,7 @@ def test_a_reference_of_one_graph_adds_the_network():
 def test_the_report_and_its_files(tmp_path):
     report = report_on_network([social(1, 50)], social(0, 50), tmp_path, 0, draw=True)
     assert json.loads((tmp_path / "metrics.json").read_text()) == report
-    assert "assortativity" in describe_network(report)
+    assert "assortativity" in network_table(report)
     assert len(list(tmp_path.glob("*.png"))) == 2
     report_on_network([lattice(1, 1)], social(0, 50), tmp_path, 0, draw=False)
     assert {path.name for path in tmp_path.iterdir()} == {"metrics.json", "samples.g6"}
