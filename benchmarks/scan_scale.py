@@ -116,7 +116,7 @@ def epochs(args: Namespace) -> bool:
 
 
 def network(args: Namespace) -> bool:
-    words = [f"run_dir={args.out / 'network'}", "train.auto_resume=true", "train.max_minutes=9"]
+    words = [f"run_dir={args.out / 'network'}", "train.auto_resume=true", "train.max_minutes=8"]
     minutes, result = run("train", str(args.network), *words)
     print(f"the whole command took {minutes:.1f} minutes\n{network_table(result['test'])}")
     ours, _, random = (row.get("distances") for row in result["test"]["network"]["rows"])

@@ -162,6 +162,11 @@ class Runner:
         return bool(self.split.test)
 
     @property
+    def validates_now(self) -> bool:
+        """Besides at `train.valid_every`. Such a validation uses up no patience."""
+        return False
+
+    @property
     def done(self) -> bool:
         return self.length.done(self.state)
 

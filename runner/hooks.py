@@ -179,7 +179,7 @@ class Validation(Hook):
     def after_step(self, loss: Loss, rate: float) -> None:
         runner, state = self.runner, self.state
         periodic = self.timer.due()
-        if not (periodic or runner.done):
+        if not (periodic or runner.done or runner.validates_now):
             return
         if runner.test_data:
             self.record("test", runner.measure(runner.test_data))

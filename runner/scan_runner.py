@@ -93,6 +93,13 @@ class ScanRunner(GranRunner):
     def testable(self) -> bool:
         return self.network or super().testable
 
+    @property
+    def validates_now(self) -> bool:
+        """A lone graph is soon learned by heart, so its best snapshot can come at any scale."""
+        step = self.state.updates
+        on_ladder = step >= 32 and step % 2 ** (step.bit_length() - 3) == 0  # Four to a doubling
+        return self.network and on_ladder and not self.state.failures
+
     @cached_property
     def surveyed(self) -> list[Graph]:
         rng, order = stream(self.config.seed, Stream.SURVEY), self.config.dataset.node_order

@@ -1,5 +1,6 @@
 """EdgeScan from the command line, on labelled graphs and on one large graph."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -78,6 +79,9 @@ def test_one_graph_is_validated_on_held_out_nodes_and_compared_with_its_samples(
     assert done.json["best_loss"] is not None and "not validated" not in done.err
     assert ours["clustering"] < random["clustering"] / 2
     assert "configuration model" in command("test", "run").out
+    records = map(json.loads, Path("run/metrics.jsonl").read_text().splitlines())
+    steps = [record["step"] for record in records if record["split"] == "val"]
+    assert steps == [32, 40, 48, 56, 64, 80, 96, 112, 120]
 
 
 def test_the_misfits_see_wrong_labels_directed_cycles_and_wrong_structure():
