@@ -91,7 +91,7 @@ def test_the_docs_name_only_real_files_and_keys():
     ids=["edgescan", "gran"],
 )
 def test_the_readmes_commands_work(command, tiny, tmp_path, program, picture):
-    shutil.copy(tmp_path / "small.g6", "mine.g6")
+    command("convert", str(tmp_path / "small.g6"), "mine.csv")
     lines = re.findall(f"^    {program} (.*)", (ROOT / "README.md").read_text("utf-8"), re.M)
     brief = ["train.max_steps=2", "train.num_samples=0", "test.num_test_gen=2", "test.num_vis=1"]
     for line in lines:
