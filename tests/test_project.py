@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import graphscribe
 from graphscribe.config import schema
 from graphscribe.config.reference import reference
 from graphscribe.model.registry import MODELS
@@ -99,3 +100,10 @@ def test_the_readmes_commands_work(command, tiny, tmp_path, program, picture):
         result = command(*line.split(), *brief * has_config)
         assert result.status == 0, f"{line}: {result.err}"
     assert list(Path().glob(picture))
+
+
+def test_the_readmes_python_runs_edgescan(command, tiny, tmp_path):
+    command("convert", str(tmp_path / "small.g6"), "mine.csv")
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    exec(code.replace("minutes=5", "steps=2, settings={'dataset.node_order': 'breadth'}"), {})
+    assert len(graphscribe.read("new.graphml")) == 100

@@ -74,6 +74,8 @@ def test_labels_keep_their_names_and_steer_the_samples():
     mixed.nodes[1]["colour"] = "green"
     likely, impossible = model.log_likelihood([mine[0], mixed])
     assert likely > impossible == -np.inf
+    with pytest.raises(InputError, match="direction"):
+        model.log_likelihood(mine[0].to_undirected())
     for grown in model.sample(5, seed=0, start=mine[1], max_degree=2):
         assert len(grown) > 3 and nx.utils.edges_equal(
             grown.subgraph(range(3)).edges.data(), mine[1].edges.data()
