@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from benchmarks.jobs import Result, markdown
 from benchmarks.published import PAPERS, PUBLISHED
@@ -19,6 +21,7 @@ PLOT = "quality.png"
 REAL = "real"  # In place of a model: the training graphs themselves
 MODELS = {"scan": "EdgeScan", "gran": "GRAN", "transformer": "Transformer"}  # By recipes' prefix
 COLOURS = {"EdgeScan": "C0", "GRAN": "C1", "Transformer": "C2"}
+MARKERS = dict(zip(ROWS, "os^DvPX", strict=True))
 NEGLIGIBLE = 5e-5  # Papers print a smaller MMD as 0, so it stays out of ratios.
 
 NOTES = f"""\
@@ -118,25 +121,27 @@ def _points(groups: Groups) -> list[Point]:
 
 
 def _plot(path: Path, groups: Groups) -> None:
-    figure = Figure((9, 3.6), layout="constrained")
+    figure = Figure((10, 3.8), layout="constrained")
     shares, ratios = figure.subplots(1, 2, sharex=True)
-    shares.set(xscale="log", ylabel="V.U.N. (valid, for grid and lobster), %")
+    shares.set(xscale="log", ylabel="V.U.N., % (grid, lobster: valid)")
     ratios.set(yscale="log", ylabel="MMD over the training graphs' MMD")
     ratios.axhline(1, color="0.8", zorder=0)
-    handles = {}
+    colours, markers = {}, {}  # The keys of the two legends
     for point in _points(groups):
         heights = [] if ROWS[point.data].share == "novel" else [(shares, point.percent)]
         for row in groups.get((point.data, REAL), []):
             real = np.array([row["figures"][key] for key in DESCRIPTORS])
             counted = real > NEGLIGIBLE
             heights.append((ratios, np.mean(np.array(point.mmds)[counted] / real[counted])))
+        colour, marker = COLOURS.get(point.model, "0.4"), MARKERS[point.data]
+        colours[point.model] = Patch(color=colour)
+        markers[point.data] = Line2D([], [], color="black", marker=marker, ls="", mfc="none")
         for axes, height in heights:
-            at, colour = (point.minutes, height), COLOURS.get(point.model, "0.4")
-            handles[point.model] = axes.scatter(*at, color=colour, s=20)
-            axes.annotate(point.data, at, (2, 3), textcoords="offset points", size=7, rotation=35)
+            axes.plot(point.minutes, height, color=colour, marker=marker, ms=7, mew=1.5, mfc="none")
     for axes in shares, ratios:
         axes.set_xlabel("minutes of training")
         axes.margins(0.15)
-    figure.legend(handles.values(), handles, loc="outside upper center", ncols=4, frameon=False)
+    figure.legend(colours.values(), colours, loc="outside upper center", ncols=4, frameon=False)
+    figure.legend(markers.values(), markers, loc="outside right center", frameon=False)
     with replacing(path) as file:
         figure.savefig(file, format="png", dpi=100)
