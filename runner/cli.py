@@ -47,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _add_evaluate(command)
     _add_file_commands(command)
     _add_experiments(command)
-    return execute(_parse(parser, argv))
+    return execute(_parse(parser, argv), own_process=argv is None)
 
 
 def run_exp(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +64,7 @@ def run_exp(argv: Sequence[str] | None = None) -> int:
     )
     _add_shared(parser)
     parser.set_defaults(model=None, data=None)
-    return execute(_parse(parser, argv))
+    return execute(_parse(parser, argv), own_process=argv is None)
 
 
 def _add_command(subparsers: _SubParsersAction, run: Run, summary: str) -> ArgumentParser:

@@ -1,5 +1,7 @@
 """Run a command: print its result, or one line for its failure, and give the exit status."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -13,7 +15,7 @@ from graphscribe.utils.files import to_json
 log = logging.getLogger(__name__)
 
 
-def execute(args: Namespace) -> int:
+def execute(args: Namespace, own_process: bool = False) -> int:
     from graphscribe.runner.signals import Interrupted
     from graphscribe.utils.logs import log_to_console
 
@@ -22,6 +24,9 @@ def execute(args: Namespace) -> int:
         print("error:", " ".join(str(message).splitlines()), file=sys.stderr)
         return status
 
+    if own_process:  # Searching torch's and numba's objects for cycles would add a second.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can spell Erdős.
         sys.stdout.reconfigure(errors="backslashreplace")
     speaks = launched().rank == 0  # torchrun's other processes report errors alone.

@@ -63,7 +63,8 @@ class ScanNetwork(nn.Module):
 
 
 def _sum_of_rows(table: Tensor, rows: Tensor) -> Tensor:
-    return functional.embedding_bag(rows.long(), table.float(), mode="sum")
+    at_least_single = torch.promote_types(table.dtype, torch.float32)
+    return functional.embedding_bag(rows.long(), table.to(at_least_single), mode="sum")
 
 
 def plain_loss(batch: ScanBatch, head: Head) -> tuple[Tensor, Tensor]:
