@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from tests.helpers import TINY_MODELS
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 
 ROOT = Path(__file__).resolve().parent.parent
 
