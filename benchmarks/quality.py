@@ -1,4 +1,4 @@
-"""Train and test the laptop recipes, and print a row of docs/results.md for each.
+"""Train and test the laptop recipes, and print a row of scores for each.
 
     python -m benchmarks.quality gran_grid gran_DD [KEY=VALUE ...]
 

@@ -1,4 +1,4 @@
-"""EdgeScan's rows of docs/results.md, and GRAN's at equal minutes.
+"""EdgeScan's scores against their targets, and GRAN's at equal minutes.
 
     python -m benchmarks.scan_quality [ROW ...] --benchmarks FOLDER --tu FOLDER
 

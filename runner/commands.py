@@ -174,6 +174,7 @@ def evaluate(args: Namespace) -> Result:
     scores = report.compare(samples, [reference], known, args.valid, options)
     for path in args.output:
         write_report(path, scores, reference, samples)
+        log.info("wrote %s", path)
     return Result(scores, report.as_table(scores))
 
 

@@ -20,7 +20,7 @@ def choose_devices(config: EasyDict, most: int | None = None) -> list[torch.devi
     if not config.use_gpu or config.device == "cpu":
         return [torch.device("cpu")]
     if not torch.cuda.is_available():
-        log.info("device is %s, but there is no GPU: running on the CPU", config.device)
+        log.info("found no GPU: running on the CPU")
         return [torch.device("cpu")]
     if launched().size > 1:
         return [_own_gpu(config.gpus or range(torch.cuda.device_count()))]

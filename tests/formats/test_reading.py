@@ -169,7 +169,7 @@ def test_what_is_left_out_is_counted(read):
     text = "source,target,edge_label,w\na,b,x,1\nb,a,y,1\nb,b,x,1\nA,b,x,1\nc,,,\n"
     assert read("a.csv", text)[0].link_labels.tolist() == ["x", "x"]
     notes = "\n".join(read.findings.notes)
-    for words in ("1 self-loops", "1 repeated", "several labels", "'a' and 'A'", "--edge-label w"):
+    for words in ("1 self-loop", "1 repeated", "several labels", "'a' and 'A'", "--edge-label w"):
         assert words in notes
     [graph] = read("a.csv", text, directed=True)
     assert (graph.num_nodes, len(graph.links), read.findings.repeats) == (4, 3, 0)

@@ -36,7 +36,7 @@ class Findings:
     self_loops: int = 0
     repeats: int = 0
     ignored: dict[str, dict[str, None]] = field(default_factory=lambda: {k: {} for k in KINDS})
-    others: Counter[str] = field(default_factory=Counter)  # Notes, with # for their count
+    others: Counter[str] = field(default_factory=Counter)  # Notes; # asks for their count
     alike: dict[str, str] = field(default_factory=dict)
     spellings: dict[str, dict[str, str]] = field(default_factory=lambda: {k: {} for k in KINDS})
 
@@ -53,12 +53,15 @@ class Findings:
 
     @property
     def notes(self) -> list[str]:
-        notes = [re.sub(r"^#", f"{count:,}", text) for text, count in self.others.items()]
+        notes = [
+            f"{text[2:]} ({count:,})" if text.startswith("# ") else text
+            for text, count in self.others.items()
+        ]
         notes += self.alike.values()
         if self.self_loops:
-            notes.append(f"left out {self.self_loops:,} self-loops")
+            notes.append(f"left out {self.self_loops:,} self-loop" + "s" * (self.self_loops > 1))
         if self.repeats:
-            notes.append(f"merged {self.repeats:,} repeated edges")
+            notes.append(f"merged {self.repeats:,} repeated edge" + "s" * (self.repeats > 1))
         for kind, names in self.ignored.items():
             if names:
                 hint = spelled(f"{kind}_label", next(iter(names)) if len(names) == 1 else "NAME")
