@@ -75,12 +75,12 @@ def steered(
 def read_start(path: Path, dataset: EasyDict) -> Graph:
     """With those of the training's labels that the file has."""
     options = ReadOptions.of(dataset)._replace(format=None, graph_label=None)
-    bare = options._replace(node_label=None, edge_label=None)
-    graphs = read_graphs(path, bare)
     for tried in options, options._replace(edge_label=None), options._replace(node_label=None):
         with suppress(InputError):  # It has no such attribute.
-            graphs = graphs if tried == bare else read_graphs(path, tried)
+            graphs = read_graphs(path, tried)
             break
+    else:
+        graphs = read_graphs(path, options._replace(node_label=None, edge_label=None))
     if len(graphs) > 1:
         raise InputError(f"{path}: expected one graph to grow, found {len(graphs)}")
     return graphs[0]
