@@ -2,8 +2,8 @@
 
     python -m benchmarks.scan_scale [mesh] [epochs] [network] [startup] [--network FILE]
 
-Trainings are kept in --out and not repeated. Use a quiet machine. The exit status is 1 if a target
-is missed.
+Trainings are kept in --out, and only the network's, which is timed, is repeated. Use a quiet
+machine. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -48,11 +48,8 @@ def mesh(args: Namespace) -> bool:
     words = [f"dataset.data_path={data}", f"run_dir={folder}", "train.auto_resume=true"]
     trainings = run("train", "-c", "scan_mesh", *words)[1]
     print(f"trained for {trainings['seconds'] / 60:.1f} minutes")
-    model, output, met = (
-        trained.load_generator(trained.locate(folder, None, [])),
-        args.out / "large.csv",
-        True,
-    )
+    model = trained.load_generator(trained.locate(folder, None, []))
+    output, met = args.out / "large.csv", True
     list(steered(model, 1, 0, 1, Steering(nodes=100)))  # Loads the kernels
     real = planar(np.random.default_rng(1), 100_000)
     for seed in range(3):
@@ -116,8 +113,7 @@ def epochs(args: Namespace) -> bool:
 
 
 def network(args: Namespace) -> bool:
-    words = [f"run_dir={args.out / 'network'}", "train.auto_resume=true", "train.max_minutes=8"]
-    minutes, result = run("train", str(args.network), *words)
+    minutes, result = run("train", str(args.network), f"exp_dir={args.out}", "train.max_minutes=8")
     print(f"the whole command took {minutes:.1f} minutes\n{network_table(result['test'])}")
     ours, _, random = (row.get("distances") for row in result["test"]["network"]["rows"])
     return minutes <= 10 and all(ours[key] < random[key] for key in ("clustering", "path_length"))
